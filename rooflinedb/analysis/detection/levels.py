@@ -1,0 +1,84 @@
+"""Splits each signal into stretches of constant level.
+
+This is penalised segmentation under a heavy-tailed loss, solved in one pass. Each
+row keeps a few guesses of where its current stretch began. Every run, a new guess
+replaces the worst, so the cost is linear in the number of runs.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .robust import credence, surprise
+from .signals import FIRST_KERNEL, PACE, Signals
+from .timings import Floats
+
+PENALTY = 7.0  # the surprise that a new stretch must save
+GUESSES = 8
+LASTING = 3  # runs that make a stretch a level, and not a blip
+PACE_STEP = 0.015  # a step in pace this large gives every kernel a new level
+
+
+class Levels(NamedTuple):
+    """[row, run] The stretch that each cell is in, or that a gap follows."""
+
+    value: Floats  # NaN before a row's first value
+    variance: Floats  # of `value`
+    runs: Floats  # how many values it has
+    first: Floats  # the run of its first value
+    last: Floats  # and of its last
+
+
+def fit_levels(signals: Signals, runs: int) -> Levels:
+    """The levels of the first `runs` runs."""
+    levels = np.empty((len(Levels._fields), len(signals.values), runs))
+    _segment(signals, slice(FIRST_KERNEL), range(runs), levels)
+    pace = Levels(*levels).value[PACE]
+    breaks = np.flatnonzero(np.abs(np.diff(pace)) >= PACE_STEP) + 1
+    for start, stop in pairwise([0, *breaks, runs]):
+        _segment(signals, slice(FIRST_KERNEL, None), range(start, stop), levels)
+    return Levels(*levels)
+
+
+def _segment(signals: Signals, rows: slice, runs: range, levels: Floats) -> None:
+    """Fills that part of `levels`, which is [field of Levels, row, run]."""
+    values, noise, levels = signals.values[rows], signals.noise[rows], levels[:, rows]
+    each = np.arange(len(values))
+    guesses = np.zeros((len(Levels._fields), GUESSES, len(values)))
+    guess = Levels(*guesses)
+    guess.value[:] = np.nan
+    cost = np.full((GUESSES, len(values)), np.inf)
+    best = np.zeros(len(values))
+
+    for run in runs:
+        value, variance = values[:, run], noise**2 + signals.disturbance[run] ** 2
+        present = np.isfinite(value)
+
+        # A Kalman update of every guess, in which an outlier counts for little.
+        error = value - guess.value
+        error[np.isnan(error)] = 0.0
+        spread = guess.variance + variance
+        z = error / np.sqrt(spread)
+        cost += present * (surprise(z) + np.log(spread / variance) / 2)
+        gain = present * guess.variance / (guess.variance + variance / credence(z))
+        guess.value[:] += gain * error
+        guess.variance[:] *= 1 - gain
+        guess.runs[:] += present
+        guess.last[:, present] = run
+
+        worst, row = cost.argmax(axis=0)[present], each[present]
+        ones = np.ones(len(row))
+        fresh = Levels(value[row], variance[row], ones, run * ones, run * ones)
+        guesses[:, worst, row] = fresh
+        cost[worst, row] = best[row] + PENALTY
+
+        winner = cost.argmin(axis=0)
+        best[row] = cost[winner[row], row]
+        levels[:, :, run] = guesses[:, winner, each]
+
+    # Hindsight: what won at the end of a stretch holds for all of it.
+    first = Levels(*levels).first
+    for run in reversed(runs[:-1]):
+        continued = first[:, run + 1] <= run
+        np.copyto(levels[:, :, run], levels[:, :, run + 1], where=continued)

@@ -1,0 +1,53 @@
+"""Turns timings into log series, each of which a single cause can move.
+
+Three rows describe the whole run. The rest are the kernels, net of the run's pace.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .noise import PRIOR, estimate_disturbance, estimate_noise, prior_noise
+from .pace import track_pace
+from .timings import Bools, Floats, Ints, Timings
+from .work import Work, track_work
+
+PACE, WORK, COLLECTIVES, FIRST_KERNEL = range(4)
+
+# A kernel may follow a change of pace by this share more, or less, than the rest.
+SENSITIVITY = 0.75
+
+
+@dataclass(frozen=True)
+class Signals:
+    timings: Timings
+    kernels: Ints  # for each kernel row here, its row in the timings
+    values: Floats  # [row, run], NaN where a kernel is absent or took no time
+    noise: Floats  # [row]
+    disturbance: Floats  # [run]
+    work: Work
+    kernel_time_us: Floats  # [run]
+
+    @property
+    def is_kernel(self) -> Bools:
+        return np.arange(len(self.values)) >= FIRST_KERNEL
+
+
+def extract_signals(timings: Timings) -> Signals:
+    timed = timings.typical_us > 0
+    kernels = np.flatnonzero(timed.any(axis=1))
+    own = np.log(np.where(timed, timings.typical_us, np.nan)[kernels])
+    pace = track_pace(own)
+    own -= pace
+    work = track_work(timings, pace)
+    kernel_time_us = timings.kernel_time_us()
+
+    # Beside a constant kernel time, collectives count by their share of the run.
+    steps = np.exp(work.steps)
+    beside_us = np.median(kernel_time_us / steps) or 1.0
+    collectives = np.log1p(timings.collective_us / steps / beside_us)
+
+    values = np.vstack([pace, work.kernels + work.calls, collectives, own])
+    prior = np.append(np.full(FIRST_KERNEL, PRIOR), prior_noise(timings)[kernels])
+    noise, disturbance = estimate_noise(values, prior), estimate_disturbance(own)
+    return Signals(timings, kernels, values, noise, disturbance, work, kernel_time_us)
