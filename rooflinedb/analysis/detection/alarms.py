@@ -1,25 +1,34 @@
 """Weighs the evidence that the latest runs are slower than their baseline."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from .effects import measure
 from .findings import Alarm
-from .levels import Levels
+from .levels import LASTING, Levels
 from .robust import last_true, median, pick, surprise
 from .signals import PACE, SENSITIVITY, Signals
-from .timings import Floats, Ints
+from .timings import Bools, Floats, Ints
 
 # The log-likelihood ratio that each state needs, on top of the log of the number of
 # signals: the more there are, the more often one of them strays by chance.
 SUSPECT = 3.0
-REGRESSION = 5.0
+REGRESSION = 1.5
 
-SLOW = 1.5  # standard deviations above the baseline at which a run counts as slow
-FADING = 0.55  # a run with less of the previous one's excess is the tail of a spike
+ONE_RUN = 0.75  # the most of a regression's evidence that one run can supply
+SLOW = 2.5  # standard deviations above the baseline at which a run counts as slow
+FADING = 0.65  # a run with less of the previous one's excess is the tail of a spike
 RECENT = 5  # runs from which the size of a regression is taken
-MARGIN = 1.0
+
+
+class Excess(NamedTuple):
+    """[row, run] Log time above the baseline, NaN before the runs in question."""
+
+    measured: Floats
+    own: Floats  # less what the run's pace, or an error in the baseline, may explain
+    settled: Floats  # the same for the level of each run that has one
 
 
 def find_alarms(
@@ -30,91 +39,90 @@ def find_alarms(
     min_change_pct: float,
 ) -> Iterator[Alarm]:
     """Alarms for the last run, of slowdowns that began at run `start` or later."""
-    runs = np.arange(signals.timings.runs)
     min_change = np.log1p(min_change_pct / 100)
-    measured, own = _excess(signals, baseline)
-    own[:, :start] = np.nan
-    slow = np.isfinite(own) & (
-        measured > np.maximum(SLOW * signals.noise, min_change)[:, None]
-    )
-    previous = last_true(np.isfinite(own[:, :-1]))
-    slow_twice = slow[:, -1] & (previous >= 0) & slow[np.arange(len(slow)), previous]
+    excess = _excess(signals, levels, baseline, start, min_change)
+    slow = _slow(signals, excess, min_change)
+    chance = np.log(len(slow))
 
-    # The rise to test for is what both runs show, or what history has established.
-    shown = np.minimum(own[:, -1], pick(own, previous))
-    settled = levels.value - baseline.value[:, None]
-    settled = np.where(
-        signals.is_kernel[:, None], settled - _slack(signals, levels, baseline), settled
-    )
-    rise = np.fmax(shown, settled[:, -1])
-    evidence, onset = _evidence(signals, own, rise, previous)
+    z = np.maximum(excess.own[:, -1], 0) / signals.noise
+    suspected = slow[:, -1] & (surprise(z) > SUSPECT + chance)
 
-    chance = np.log(len(own))
-    confirmed = slow_twice & (rise > 0) & (evidence > REGRESSION + chance)
-    striking = surprise(np.maximum(own[:, -1], 0) / signals.noise) > SUSPECT + chance
-    suspected = slow[:, -1] & striking
+    previous = last_true(np.isfinite(excess.own[:, :-1]))
+    evidence, onset = _weigh_rise(signals, excess, previous, REGRESSION + chance)
+    confirmed = slow[:, -1] & pick(slow, previous) & (evidence > 1)
 
     # After several steps up, the slowdown dates from the first.
-    raised_from = last_true(~(settled > min_change)) + 1
-    earlier = np.where(
-        raised_from < settled.shape[1], np.maximum(raised_from, start), onset
-    )
-    since = np.where(confirmed, np.minimum(onset, earlier), runs[-1])
+    raised = excess.settled > min_change
+    onset = np.where(raised[:, -1], np.minimum(onset, last_true(~raised) + 1), onset)
+    since = np.where(confirmed, onset, signals.timings.runs - 1)
 
-    for row in np.flatnonzero(confirmed | suspected):
-        slow_runs = np.flatnonzero(np.isfinite(own[row]) & (runs >= since[row]))
-        first_slow = int(slow_runs[0])
-        first, last = (
-            int(baseline.first[row]),
-            min(int(baseline.last[row]), first_slow - 1),
-        )
-        after = slice(slow_runs[-RECENT:][0], None)
-        kernel, cause, delta_pct, delta_us = measure(
-            signals, row, slice(first, last + 1), after
-        )
-        if delta_pct >= min_change_pct:
+    for row in np.flatnonzero(confirmed | suspected).tolist():
+        timed = np.flatnonzero(np.isfinite(excess.own[row]))
+        runs = timed[timed >= since[row]].tolist()
+        first = int(baseline.first[row])
+        last = min(int(baseline.last[row]), runs[0] - 1)
+        before, after = slice(first, last + 1), slice(min(runs[-RECENT:]), None)
+        effect = measure(signals, row, before, after)
+        if effect.delta_pct >= min_change_pct:
             yield Alarm(
-                kernel,
-                cause,
-                "regression" if confirmed[row] else "suspect",
-                first_slow,
-                delta_pct,
-                delta_us,
-                (first, last),
+                **effect._asdict(),
+                state="regression" if confirmed[row] else "suspect",
+                since=runs[0],
+                baseline=(first, last),
             )
 
 
-def _slack(signals: Signals, levels: Levels, baseline: Levels) -> Floats:
-    pace = levels.value[PACE]
-    return SENSITIVITY * np.abs(pace - pace[baseline.last.astype(np.intp), None])
-
-
-def _excess(signals: Signals, baseline: Levels) -> tuple[Floats, Floats]:
-    """[row, run] Time above the baseline: as measured, and what pace cannot explain."""
+def _excess(
+    signals: Signals, levels: Levels, baseline: Levels, start: int, min_change: float
+) -> Excess:
     runs = np.arange(signals.timings.runs)
-    pace = signals.values[PACE]
     within = (baseline.first[:, None] <= runs) & (runs <= baseline.last[:, None])
-    drift = pace - median(np.where(within, pace, np.nan))[:, None]
-    drift[~signals.is_kernel] = 0.0
-    net = signals.values - baseline.value[:, None]
-    doubt = SENSITIVITY * np.abs(drift) + MARGIN * np.sqrt(baseline.variance)[:, None]
-    return net + drift, net - doubt
+    old_pace = median(np.where(within, signals.values[PACE], np.nan))
+
+    def above(values: Floats) -> tuple[Floats, Floats]:
+        net = values - baseline.value[:, None]
+        net[:, :start] = np.nan
+        pace = (values[PACE] - old_pace[:, None]) * signals.is_kernel[:, None]
+        doubt = SENSITIVITY * np.abs(pace) + np.sqrt(baseline.variance)[:, None]
+        return net + pace, net - doubt
+
+    measured, own = above(signals.values)
+    _, settled = above(levels.value)
+    # A lasting return to the baseline closes the case on every run before it.
+    recovered = (levels.runs >= LASTING) & (settled <= min_change)
+    closed = runs <= np.where(recovered, levels.first, -1).max(axis=1)[:, None]
+    measured[closed] = own[closed] = np.nan
+    return Excess(measured, own, settled)
 
 
-def _evidence(
-    signals: Signals, excess: Floats, rise: Floats, previous: Ints
+def _slow(signals: Signals, excess: Excess, min_change: float) -> Bools:
+    """[row, run] Where a slow level has settled, recovery means coming halfway back."""
+    settled = excess.settled[:, -1]
+    halfway = np.where(settled > min_change, settled / 2, np.inf)
+    bar = np.maximum(np.clip(halfway, signals.noise, SLOW * signals.noise), min_change)
+    return np.asarray(excess.measured > bar[:, None])
+
+
+def _weigh_rise(
+    signals: Signals, excess: Excess, previous: Ints, needed: float
 ) -> tuple[Floats, Ints]:
-    """[row] The log-likelihood ratio of a `rise` against none, and its best onset."""
-    runs = np.arange(excess.shape[1])
+    """[row] The evidence for a rise, as a share of that `needed`, and its onset.
+
+    The rise takes in at least the last run and the `previous` one with a value.
+    """
+    own, runs = excess.own, np.arange(excess.own.shape[1])
+    # Its size is what both of these show, or what history has already settled on.
+    shown = np.minimum(own[:, -1], pick(own, previous))
+    rise = np.maximum(np.fmax(shown, excess.settled[:, -1]), 0)[:, None]
+    # Where one of the two is slower still, that says no more about this rise.
+    capped = np.where(runs >= previous[:, None], np.minimum(own, rise), own)
+
     noise = np.hypot(signals.noise[:, None], signals.disturbance)
-    fading = np.zeros(excess.shape, dtype=bool)
-    fading[:, 1:] = excess[:, 1:] < FADING * excess[:, :-1]
-    # Of the last two runs, the slower says no more than that it is slow too.
-    excess = np.where(
-        runs >= previous[:, None], np.minimum(excess, rise[:, None]), excess
-    )
-    gain = surprise(excess / noise) - surprise((excess - rise[:, None]) / noise)
-    gain = np.where(fading, np.minimum(gain, 0), gain)
-    from_here = np.nan_to_num(gain)[:, ::-1].cumsum(axis=1)[:, ::-1]
-    from_here[np.isnan(excess) | (runs > previous[:, None])] = -np.inf
-    return from_here.max(axis=1), from_here.argmax(axis=1)
+    gain = (surprise(capped / noise) - surprise((capped - rise) / noise)) / needed
+    fading = np.zeros(own.shape, dtype=bool)
+    fading[:, 1:] = own[:, 1:] < FADING * own[:, :-1]
+    gain = np.nan_to_num(np.minimum(gain, np.where(fading, 0, ONE_RUN)))
+
+    evidence = gain[:, ::-1].cumsum(axis=1)[:, ::-1]
+    evidence[np.isnan(own) | (runs > previous[:, None])] = -np.inf
+    return evidence.max(axis=1), evidence.argmax(axis=1)

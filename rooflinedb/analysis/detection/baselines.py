@@ -7,6 +7,7 @@ from .robust import last_true, pick
 from .signals import PACE, SENSITIVITY, Signals
 
 APART = 3.0  # standard deviations above its level at which a run stands for itself
+CAUTION = 3.0  # standard errors that count against a level, lest luck should choose it
 
 
 def level_at(signals: Signals, levels: Levels, run: int) -> Levels:
@@ -21,7 +22,7 @@ def level_at(signals: Signals, levels: Levels, run: int) -> Levels:
     level = level._replace(last=np.minimum(level.last, run))
     value = signals.values[:, run]
     alone = value > level.value + APART * signals.noise
-    own = (value, signals.noise**2, 1, run, run)
+    own = Levels.of_one_run(value, signals.noise**2, run)
     return Levels(*(np.where(alone, a, b) for a, b in zip(own, level, strict=True)))
 
 
@@ -40,6 +41,6 @@ def best_level(signals: Signals, levels: Levels, start: int, accepted: bool) -> 
     # A level from a time of another pace says less about a kernel today.
     pace = levels.value[PACE, start:]
     slack = SENSITIVITY * np.outer(signals.is_kernel, np.abs(pace - pace[-1]))
-    ceiling = option.value + np.sqrt(option.variance) + slack
+    ceiling = option.value + CAUTION * np.sqrt(option.variance) + slack
     column = np.nan_to_num(ceiling, nan=np.inf).argmin(axis=1)
     return Levels(*(pick(field, column) for field in option))

@@ -11,7 +11,7 @@ from .signals import extract_signals
 from .timings import Timings
 
 MIN_HISTORY = 5  # earlier runs needed before there is a baseline
-LEARNING = 40  # runs before the window that also teach levels and noise
+LEARNING = 30  # runs before the window that also teach levels and noise
 ON_TRIAL = 2  # the judged run and the one that confirms it stay out of the baseline
 
 NO_BASELINE = Judgement("no_baseline", (), None)
@@ -76,7 +76,7 @@ def judge_pinned(
 def judge_branch(
     timings: Timings, own_runs: int, min_change_pct: float = 2.0
 ) -> Judgement:
-    """Holds a branch, the last `own_runs` runs, against the main branch's last level."""
+    """Holds a branch, the last `own_runs` runs, against main's current level."""
     history = timings.runs - own_runs
     if history < MIN_HISTORY:
         return NO_BASELINE

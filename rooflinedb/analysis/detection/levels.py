@@ -14,8 +14,8 @@ from .robust import credence, surprise
 from .signals import FIRST_KERNEL, PACE, Signals
 from .timings import Floats
 
-PENALTY = 7.0  # the surprise that a new stretch must save
-GUESSES = 8
+PENALTY = 7.5  # the surprise that a new stretch must save
+GUESSES = 4
 LASTING = 3  # runs that make a stretch a level, and not a blip
 PACE_STEP = 0.015  # a step in pace this large gives every kernel a new level
 
@@ -29,10 +29,16 @@ class Levels(NamedTuple):
     first: Floats  # the run of its first value
     last: Floats  # and of its last
 
+    @classmethod
+    def of_one_run(cls, value: Floats, variance: Floats, run: int) -> "Levels":
+        ones = np.ones(len(value))
+        return cls(value, variance, ones, run * ones, run * ones)
+
 
 def fit_levels(signals: Signals, runs: int) -> Levels:
     """The levels of the first `runs` runs."""
-    levels = np.empty((len(Levels._fields), len(signals.values), runs))
+    # Stored run by run, as it is filled.
+    levels = np.empty((len(Levels._fields), runs, len(signals.values))).swapaxes(1, 2)
     _segment(signals, slice(FIRST_KERNEL), range(runs), levels)
     pace = Levels(*levels).value[PACE]
     breaks = np.flatnonzero(np.abs(np.diff(pace)) >= PACE_STEP) + 1
@@ -65,17 +71,18 @@ def _segment(signals: Signals, rows: slice, runs: range, levels: Floats) -> None
         guess.value[:] += gain * error
         guess.variance[:] *= 1 - gain
         guess.runs[:] += present
-        guess.last[:, present] = run
+        np.copyto(guess.last, run, where=present)
 
-        worst, row = cost.argmax(axis=0)[present], each[present]
-        ones = np.ones(len(row))
-        fresh = Levels(value[row], variance[row], ones, run * ones, run * ones)
-        guesses[:, worst, row] = fresh
-        cost[worst, row] = best[row] + PENALTY
+        # Cells of [guess, row] go by their flat index, which is much the fastest.
+        worst = (cost.argmax(axis=0) * len(values) + each)[present]
+        fresh = Levels.of_one_run(value[present], variance[present], run)
+        for field, start in zip(guess, fresh, strict=True):
+            field.put(worst, start)
+        cost.put(worst, best[present] + PENALTY)
 
-        winner = cost.argmin(axis=0)
-        best[row] = cost[winner[row], row]
-        levels[:, :, run] = guesses[:, winner, each]
+        winner = cost.argmin(axis=0) * len(values) + each
+        np.copyto(best, cost.take(winner), where=present)
+        levels[:, :, run] = [field.take(winner) for field in guess]
 
     # Hindsight: what won at the end of a stretch holds for all of it.
     first = Levels(*levels).first

@@ -9,12 +9,16 @@ FLOOR = 0.002  # no timing is trusted to be steadier than this
 PRIOR = 0.015  # assumed between runs, until history says otherwise
 PRIOR_SCATTER = 0.05  # assumed between calls, where a report does not say
 PRIOR_WEIGHT = 2.0  # in runs
-DOUBT = 2.0  # noise from n moves is widened by DOUBT / n
+DOUBT = 5.0  # noise from n moves is widened by DOUBT / n
 
-KEPT = 0.85  # share of moves that count as noise; the rest may be steps or spikes
-KEPT_MEAN = 0.854  # their mean size, when the noise is normal with deviation 1
+KEPT = 0.9  # share of moves that count as noise; the rest may be steps or spikes
+KEPT_MEAN = 0.929  # their mean size, when the noise is normal with deviation 1
 
-CROWD = 10  # kernels needed to tell a disturbed run from a noisy kernel
+CROWD = 10  # rows needed to learn anything from what they have in common
+SEASONED = 8  # moves needed for a row to be one of them
+SHARED = 0.35  # share of the usual row's noise that even the steadiest may show
+LINGERING = 8.0  # weight of lingering noise, which mimics a step far better
+
 STRUCK = 0.2  # share of kernels that must stray for a run to count as disturbed
 CALM = 2.0  # they may stray this many times as far as in the usual run
 
@@ -28,16 +32,32 @@ def prior_noise(timings: Timings) -> Floats:
 
 
 def estimate_noise(values: Floats, prior: Floats) -> Floats:
-    """[row] The standard deviation, from the moves between consecutive values."""
+    """[row] The standard deviation, from the moves between nearby values."""
     gaps_last = np.argsort(np.isnan(values), axis=1, kind="stable")
-    moves = np.abs(np.diff(np.take_along_axis(values, gaps_last, axis=1)))
-    moves.sort(axis=1)
+    values = np.take_along_axis(values, gaps_last, axis=1)
+    near, moves = _deviation(values, lag=1)
+    trust = moves / (moves + PRIOR_WEIGHT)
+    seen = np.maximum(near, FLOOR) * (1 + DOUBT / np.maximum(moves, 1))
+    noise = seen**trust * prior ** (1 - trust)
+    return np.asarray(np.hypot(noise, _shared_noise(values[moves >= SEASONED])))
+
+
+def _shared_noise(values: Floats) -> float:
+    """The noise that one row has too few runs to reveal, but many rows do."""
+    if len(values) < CROWD:
+        return 0.0
+    (near, _), (far, _) = _deviation(values, lag=1), _deviation(values, lag=2)
+    # Noise that lingers moves a row further in two runs than in one.
+    lingering = max(float(np.median(far**2 - near**2)), 0.0)
+    return float(np.sqrt((SHARED * np.median(near)) ** 2 + LINGERING * lingering))
+
+
+def _deviation(values: Floats, lag: int) -> tuple[Floats, Floats]:
+    """[row] The deviation that the moves over `lag` runs imply, and how many count."""
+    moves = np.sort(np.abs(values[:, lag:] - values[:, :-lag]), axis=1)
     kept = np.floor(KEPT * np.isfinite(moves).sum(axis=1))
     total = moves.sum(axis=1, where=np.arange(moves.shape[1]) < kept[:, None])
-    seen = np.maximum(total / np.maximum(kept, 1) / KEPT_MEAN, FLOOR)
-    trust = kept / (kept + PRIOR_WEIGHT)
-    widening = 1 + DOUBT / (kept + PRIOR_WEIGHT)
-    return np.asarray(seen**trust * prior ** (1 - trust) * widening)
+    return total / np.maximum(kept, 1) / KEPT_MEAN, kept
 
 
 def estimate_disturbance(values: Floats) -> Floats:

@@ -5,7 +5,7 @@ import numpy as np
 from .robust import majority, median
 from .timings import Floats
 
-MEMORY = 7  # runs from which a kernel's usual time is taken
+MEMORY = 5  # runs from which a kernel's usual time is taken
 REACH = 3.5  # median distances beyond which a kernel moves on its own
 
 

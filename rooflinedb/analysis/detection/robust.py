@@ -1,8 +1,13 @@
 """Statistics that shrug off outliers, and take NaN to mean absent."""
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 
 from .timings import Bools, Floats, Ints
+
+Cell = TypeVar("Cell", bound=np.generic)
 
 TAIL = 5.0  # degrees of freedom of the Student's t that noise is taken to follow
 
@@ -38,7 +43,7 @@ def majority(moves: Floats) -> tuple[float, float]:
     return float(middle), float(np.sort(np.abs(moves - middle))[-half - 1])
 
 
-def pick(matrix: Floats, columns: Ints) -> Floats:
+def pick(matrix: NDArray[Cell], columns: Ints) -> NDArray[Cell]:
     """One cell from each row."""
     return matrix[np.arange(len(matrix)), columns]
 

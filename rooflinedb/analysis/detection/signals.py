@@ -16,6 +16,7 @@ PACE, WORK, COLLECTIVES, FIRST_KERNEL = range(4)
 
 # A kernel may follow a change of pace by this share more, or less, than the rest.
 SENSITIVITY = 0.75
+PACE_DOUBT = 2.0  # standard errors of that mean, as the least noise of the pace
 
 
 @dataclass(frozen=True)
@@ -50,4 +51,8 @@ def extract_signals(timings: Timings) -> Signals:
     values = np.vstack([pace, work.kernels + work.calls, collectives, own])
     prior = np.append(np.full(FIRST_KERNEL, PRIOR), prior_noise(timings)[kernels])
     noise, disturbance = estimate_noise(values, prior), estimate_disturbance(own)
+    if len(kernels):
+        # The pace is a mean of kernels, and cannot be known better than they allow.
+        least = PACE_DOUBT * np.median(noise[FIRST_KERNEL:]) / np.sqrt(len(kernels))
+        noise[PACE] = max(noise[PACE], least)
     return Signals(timings, kernels, values, noise, disturbance, work, kernel_time_us)

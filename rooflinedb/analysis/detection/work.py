@@ -18,39 +18,42 @@ class Work:
 
 
 def track_work(timings: Timings, pace: Floats) -> Work:
-    moves = np.zeros((timings.runs, 3))
-    for run in range(1, timings.runs):
-        pair = slice(run - 1, run + 1)
-        moves[run] = _move(timings.select(pair), pace[pair])
-    return Work(*moves.cumsum(axis=0).T)
+    """Compares each run with the one before it, and chains the results."""
+    present = (timings.total_us > 0) & (timings.calls > 0)
+    calls = np.where(present, timings.calls, 0.0)
+    time = np.where(present, timings.total_us, 0.0) * np.exp(-pace)
+    other = timings.other_us * np.exp(-pace)
+    old, new = calls[:, :-1], calls[:, 1:]
+    stayed = present[:, :-1] & present[:, 1:]
 
+    steps = np.ones(timings.runs - 1)
+    for pair in np.flatnonzero((stayed & (old != new)).any(axis=0)):
+        rows = stayed[:, pair]
+        steps[pair] = _step_ratio(new[rows, pair] / old[rows, pair])
 
-def _move(pair: Timings, pace: Floats) -> tuple[float, float, float]:
-    """The fields of `Work` for the second of two runs."""
-    present = (pair.total_us > 0) & (pair.calls > 0)
-    stayed = present[:, 0] & present[:, 1]
-    calls = pair.calls[stayed]
-    old, new = calls.T
-    steps = _step_ratio(new / old)
-
+    gone = time[:, :-1].sum(axis=0, where=~stayed) + other[:-1]
+    came = time[:, 1:].sum(axis=0, where=~stayed) + other[1:]
     # Both runs pay one price per call, so that a slower kernel is not more work.
-    price = (pair.total_us[stayed] / calls) @ np.exp(-pace) / 2
+    price = np.zeros(stayed.shape)
+    np.divide(time[:, :-1] + time[:, 1:], old + new, out=price, where=stayed)
     # Set-up calls do not repeat with the steps, so anything in between is expected.
-    expected = np.clip(new, old * min(steps, 1), old * max(steps, 1))
-    unpaired_us = np.nansum(pair.total_us[~stayed], axis=0) + pair.other_us
-    gone, came = unpaired_us * np.exp(-pace)
+    expected = np.clip(new, old * np.minimum(steps, 1), old * np.maximum(steps, 1))
+    expected_us, actual_us = (np.vecdot(price, n, axis=0) for n in (expected, new))
 
-    before = price @ expected + gone * steps
-    between = price @ expected + came
-    after = price @ new + came
-    if not (before and after):
-        return 0.0, 0.0, 0.0
-    return np.log(steps), np.log(between / before), np.log(after / between)
+    return Work(
+        steps=_chain(steps, np.ones_like(steps)),
+        kernels=_chain(expected_us + came, expected_us + gone * steps),
+        calls=_chain(actual_us + came, expected_us + came),
+    )
 
 
 def _step_ratio(call_ratios: Floats) -> float:
     """The factor on which most kernels' calls agree, else 1."""
-    if not call_ratios.size:
-        return 1.0
     middle, distance = majority(np.log(call_ratios))
     return float(np.exp(middle)) if abs(middle) > 2 * distance else 1.0
+
+
+def _chain(new: Floats, old: Floats) -> Floats:
+    """The running log of new / old, which a run without any time leaves as it is."""
+    ratio = np.divide(new, old, out=np.ones_like(new), where=(new > 0) & (old > 0))
+    return np.append(0.0, np.log(ratio).cumsum())
