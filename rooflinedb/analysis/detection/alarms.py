@@ -15,9 +15,9 @@ from .timings import Bools, Floats, Ints
 # The log-likelihood ratio that each state needs, on top of the log of the number of
 # signals: the more there are, the more often one of them strays by chance.
 SUSPECT = 3.0
-REGRESSION = 1.5
+REGRESSION = 0.5
 
-ONE_RUN = 0.75  # the most of a regression's evidence that one run can supply
+ONE_RUN = 0.6  # the most of a regression's evidence that one run can supply
 SLOW = 2.5  # standard deviations above the baseline at which a run counts as slow
 FADING = 0.65  # a run with less of the previous one's excess is the tail of a spike
 RECENT = 5  # runs from which the size of a regression is taken

@@ -38,7 +38,7 @@ def track_work(timings: Timings, pace: Floats) -> Work:
     np.divide(time[:, :-1] + time[:, 1:], old + new, out=price, where=stayed)
     # Set-up calls do not repeat with the steps, so anything in between is expected.
     expected = np.clip(new, old * np.minimum(steps, 1), old * np.maximum(steps, 1))
-    expected_us, actual_us = (np.vecdot(price, n, axis=0) for n in (expected, new))
+    expected_us, actual_us = (price * expected).sum(axis=0), (price * new).sum(axis=0)
 
     return Work(
         steps=_chain(steps, np.ones_like(steps)),
