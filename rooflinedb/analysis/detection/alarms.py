@@ -19,6 +19,7 @@ REGRESSION = 0.5
 
 ONE_RUN = 0.6  # the most of a regression's evidence that one run can supply
 SLOW = 2.5  # standard deviations above the baseline at which a run counts as slow
+SURE = 3.0  # standard errors that are taken off a settled rise
 FADING = 0.65  # a run with less of the previous one's excess is the tail of a spike
 RECENT = 5  # runs from which the size of a regression is taken
 
@@ -88,6 +89,8 @@ def _excess(
 
     measured, own = above(signals.values)
     _, settled = above(levels.value)
+    # Segmentation splits noise now and then, so only what is beyond doubt has settled.
+    settled -= SURE * np.sqrt(levels.variance + baseline.variance[:, None])
     # A lasting return to the baseline closes the case on every run before it.
     recovered = (levels.runs >= LASTING) & (settled <= min_change)
     closed = runs <= np.where(recovered, levels.first, -1).max(axis=1)[:, None]

@@ -16,7 +16,8 @@ PACE, WORK, COLLECTIVES, FIRST_KERNEL = range(4)
 
 # A kernel may follow a change of pace by this share more, or less, than the rest.
 SENSITIVITY = 0.75
-PACE_DOUBT = 2.0  # standard errors of that mean, as the least noise of the pace
+
+PACE_DOUBT = 2.0  # the least noise of the pace, in standard errors of a mean of kernels
 
 
 @dataclass(frozen=True)
