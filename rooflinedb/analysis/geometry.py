@@ -1,0 +1,155 @@
+"""The lines and points of a roofline chart, in FLOP/byte and TFLOP/s."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rooflinedb.analysis.pooling import grouped
+from rooflinedb.records import Ceiling, Kernel, Profile, Result
+from rooflinedb.text import number
+
+XY = tuple[float, float]
+# How far, as a factor, the axes reach past the outermost point or ridge.
+_MARGIN = 2.5
+
+
+@dataclass(frozen=True)
+class Line(Result):
+    public = "label role kind start end ridge"
+
+    label: str
+    role: str  # bandwidth, cache, guide or compute
+    kind: str  # theoretical or measured
+    start: XY
+    end: XY
+    side: int
+    ridge: float | None = None  # where a compute roof meets the bandwidth roof
+
+
+@dataclass(frozen=True)
+class Point(Result):
+    public = "name level intensity tflops"
+
+    kernel: Kernel
+    level: str  # hbm, l2 or l1
+    intensity: float
+    tflops: float
+    side: int
+
+    @property
+    def name(self) -> str:
+        return self.kernel.op
+
+
+@dataclass(frozen=True)
+class Plot(Result):
+    public = "lines points undrawn x_range y_range"
+
+    lines: tuple[Line, ...]
+    points: tuple[Point, ...]
+    undrawn: dict[str, int]  # how many kernels have no point, by reason
+    x_range: XY
+    y_range: XY
+
+
+def lay_out(
+    sides: Sequence[tuple[Profile, Sequence[Kernel]]], specs: Sequence[str] = ()
+) -> Plot:
+    """Roofs for `specs` and for those that the drawn kernels use.
+
+    Sides with the same ceilings share the first one's lines.
+    """
+    points = [
+        point
+        for side, (_, kernels) in enumerate(sides)
+        for kernel in kernels
+        for point in _points(kernel, side)
+    ]
+    reasons = (_why_undrawn(kernel) for _, kernels in sides for kernel in kernels)
+    roofs: dict[int, list[Ceiling]] = {}
+    first_alike = [
+        next(i for i, (other, _) in enumerate(sides) if _alike(other, profile))
+        for profile, _ in sides
+    ]
+    for side in set(first_alike):
+        profile = sides[side][0]
+        used = {p.kernel.compute_spec for p in points if first_alike[p.side] == side}
+        found = {c for spec in {*used, *specs} if (c := profile.ceiling(spec))}
+        highest = max(profile.ceilings.values(), key=lambda ceiling: ceiling.rate)
+        roofs[side] = sorted(found or {highest}, key=lambda c: c.compute_spec)
+
+    ceilings = [ceiling for group in roofs.values() for ceiling in group]
+    ridges = [r for c in ceilings for r in (c.ai_ridge_maf, c.ai_ridge_mtf) if r]
+    rates = [r for c in ceilings for r in (c.theoretical, c.measured) if r]
+    xs = [point.intensity for point in points] + ridges
+    x_range = min(*xs, min(ridges) / 10) / _MARGIN, max(xs) * _MARGIN
+    ys = [point.tflops for point in points] + rates
+    lowest_roof = min(profile.bandwidth for profile, _ in sides) * min(xs)
+    lines = (
+        line
+        for side, group in roofs.items()
+        for line in _lines(sides[side][0], group, side, x_range)
+    )
+    return Plot(
+        lines=tuple(lines),
+        points=tuple(points),
+        undrawn=dict(Counter(reason for reason in reasons if reason)),
+        x_range=x_range,
+        y_range=(min(*ys, lowest_roof) / _MARGIN, max(ys) * _MARGIN),
+    )
+
+
+def _alike(a: Profile, b: Profile) -> bool:
+    return (a.name, a.ceilings) == (b.name, b.ceilings)
+
+
+def _why_undrawn(kernel: Kernel) -> str | None:
+    if kernel.flops is None:
+        return "no FLOP model"
+    if not kernel.flops:
+        return "zero FLOPs, which a log axis cannot show"
+    if not kernel.intensity:
+        return "no bytes moved or counted"
+    return None if kernel.tflops else "no measurable time"
+
+
+def _points(kernel: Kernel, side: int) -> Iterator[Point]:
+    intensities = {"hbm": kernel.intensity}
+    intensities |= {name: level["intensity"] for name, level in kernel.levels.items()}
+    for level, intensity in intensities.items():
+        if intensity and kernel.tflops:
+            yield Point(kernel, level, intensity, kernel.tflops, side)
+
+
+def _lines(
+    profile: Profile, ceilings: list[Ceiling], side: int, x_range: XY
+) -> Iterator[Line]:
+    left, right = x_range
+    roofs = [
+        (rate, kind, ceiling.compute_spec)
+        for ceiling in ceilings
+        for kind, rate in (
+            ("theoretical", ceiling.theoretical),
+            ("measured", ceiling.measured),
+        )
+        if rate
+    ]
+    top = max(rate for rate, _, _ in roofs)
+
+    def slope(name: str, role: str, kind: str, bandwidth: float) -> Line:
+        label = f"{name} {number(bandwidth)} TB/s"
+        return Line(
+            label, role, kind, (left, left * bandwidth), (top / bandwidth, top), side
+        )
+
+    memory = "HBM" if profile.cache_bandwidth else "memory"
+    yield slope(memory, "bandwidth", profile.bandwidth_kind, profile.bandwidth)
+    if profile.measured_bandwidth:
+        yield slope("measured", "guide", "measured", profile.measured_bandwidth)
+    for level, bandwidth in profile.cache_bandwidth.items():
+        yield slope(level.upper(), "cache", "measured", bandwidth)
+    for (rate, kind), alike in grouped(roofs, lambda roof: roof[:2]).items():
+        label = ", ".join(spec for _, _, spec in alike)
+        start = rate / max([profile.bandwidth, *profile.cache_bandwidth.values()])
+        ridge = rate / profile.bandwidth
+        yield Line(label, "compute", kind, (start, rate), (right, rate), side, ridge)

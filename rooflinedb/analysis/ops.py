@@ -1,0 +1,75 @@
+"""The names under which vendors, wrappers and versions know one and the same op."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from rooflinedb.records import Measurement
+from rooflinedb.records.shapes import Shape, tensors
+
+# An op's earlier name, and the name that the user says it has now.
+Aliases = Mapping[str, str]
+
+
+class Family(NamedTuple):
+    category: str
+    operands: int  # how many leading tensors all of its spellings agree on
+    pattern: str
+
+
+_ATTENTION = (
+    r"(scaled_dot_product_)?((flash|efficient|cudnn)_)?attention"
+    r"|flash_?attn(func)?|fmha_v3|mha"
+)
+_VENDOR = r"((native|miopen|cudnn)_)?"
+_CONVOLUTION = rf"{_VENDOR}(depthwise_)?(convolution|conv[123]d)(_transpose)?"
+_BACKWARD = r"_?(backward\d*|bwd)"
+
+FAMILIES = {
+    "gemm": Family(
+        "GEMM",
+        0,
+        r"(add|b|baddb|scaled_)?mm|matmul|linear|gemm(_a\d+w\d+\w*)?"
+        r"|rocm_unquantized_gemm",
+    ),
+    "attention": Family("SDPA_fwd", 3, rf"({_ATTENTION})(_forward|_fwd)?"),
+    "attention_backward": Family("SDPA_bwd", 3, rf"({_ATTENTION}){_BACKWARD}"),
+    "convolution": Family("CONV_fwd", 2, _CONVOLUTION),
+    "convolution_backward": Family("CONV_bwd", 1, _CONVOLUTION + _BACKWARD),
+    "batch_norm": Family("NORM_fwd", 1, rf"{_VENDOR}batch_norm"),
+    "batch_norm_backward": Family("NORM_bwd", 1, rf"{_VENDOR}batch_?norm{_BACKWARD}"),
+    "layer_norm": Family("NORM_fwd", 1, rf"{_VENDOR}layer_norm"),
+    "group_norm": Family("NORM_fwd", 1, rf"{_VENDOR}group_norm"),
+}
+
+
+@lru_cache(maxsize=16384)
+def family(op: str) -> str:
+    """One name for all spellings of an op; an op with no others keeps its own."""
+    if op.startswith("triton_"):
+        return re.sub(r"_\d+$", "", op)  # the suffix is its place in the graph
+    bare = op.rpartition("::")[2].lstrip("_").casefold()
+    found = (
+        name for name, known in FAMILIES.items() if re.fullmatch(known.pattern, bare)
+    )
+    return next(found, op)
+
+
+def category(op: str) -> str:
+    known = FAMILIES.get(family(op))
+    return known.category if known else "other"
+
+
+def operands(kernel: Measurement) -> tuple[Shape, ...]:
+    """The leading tensors, blind to the order of axes, which wrappers transpose."""
+    known = FAMILIES.get(family(kernel.op))
+    leading = tensors(kernel.input_dims)[: known.operands if known else 0]
+    return tuple(tuple(sorted(shape)) for shape in leading)
+
+
+def current_name(op: str, aliases: Aliases) -> str:
+    """Follows the user's renames to their end. The store admits no cycle."""
+    while op in aliases:
+        op = aliases[op]
+    return op
