@@ -1,0 +1,134 @@
+"""The three files that describe a device: ours, roofline_analyzer's and TraceLens's."""
+
+from pathlib import Path
+
+from rooflinedb.hardware.settings import Settings
+from rooflinedb.records import ANY_SPEC, Profile
+from rooflinedb.records.shapes import compute_spec
+
+_KINDS = ("theoretical", "measured")
+_CACHES = {"l2_bandwidth": "l2", "l1_bandwidth": "l1"}
+_MEMORY = ("memory_bandwidth", "memory_size", *_CACHES)
+_NAMES = ("name", "title", "aliases")
+
+
+def read_profile(path: Path) -> Profile:
+    settings = Settings.read(path)
+    if "accelerator" in settings:
+        return from_analyzer(settings)
+    if "mem_bw_gbps" in settings or "max_achievable_tflops" in settings:
+        return _from_tracelens(settings)
+    return _from_own(settings)
+
+
+def from_analyzer(settings: Settings) -> Profile:
+    device = settings.table("accelerator")
+    name = device.text("name", settings.path.stem)
+    peak = device.number("max_compute_teraflops")
+    achievable = device.number("max_achievable_teraflops")
+    return Profile(
+        name=name,
+        title=name,
+        bandwidth=device.number("max_memory_bandwidth"),
+        theoretical={ANY_SPEC: peak},
+        measured={ANY_SPEC: achievable},
+    )
+
+
+def _from_tracelens(settings: Settings) -> Profile:
+    table = settings.table("max_achievable_tflops")
+    rates = {
+        compute_spec(key) or key: table.number(key, zero_allowed=True)
+        for key in table.values
+        if key in table
+    }
+    if not any(rates.values()):
+        settings.fail(
+            "max_achievable_tflops", "needs a rate for at least one compute spec"
+        )
+    name = settings.text("name", settings.path.stem)
+    size = (
+        settings.number("memory_gb", zero_allowed=True)
+        if "memory_gb" in settings
+        else 0
+    )
+    return Profile(
+        name=name,
+        title=name,
+        bandwidth=settings.number("mem_bw_gbps") / 1e3,
+        bandwidth_kind="measured",  # these files hold no data-sheet figures
+        memory_gb=size or None,
+        measured={spec: rate for spec, rate in rates.items() if rate},
+    )
+
+
+def _from_own(settings: Settings) -> Profile:
+    figures: dict[str, dict[str, float]] = {kind: {} for kind in _KINDS}
+    same_as, sources = {}, {}
+    for key in (key for key in settings.values if key not in _NAMES):
+        quantity = key if key in (*_MEMORY, ANY_SPEC) else compute_spec(key)
+        if quantity is None:
+            if not isinstance(settings.values[key], dict):
+                continue  # someone's own remark
+            settings.fail(
+                key, "is neither memory_bandwidth nor a spec such as matrix_bf16"
+            )
+        table = settings.table(key)
+        kinds = [kind for kind in _KINDS if kind in table]
+        if strays := sorted(
+            table.values.keys() - {*_KINDS, "same_as", "source", "note"}
+        ):
+            table.fail(strays[0], "is unknown; write theoretical, measured or same_as")
+        if "same_as" in table and not kinds:
+            same_as[quantity] = compute_spec(table.text("same_as")) or table.text(
+                "same_as"
+            )
+        elif not kinds:
+            settings.fail(key, "needs a theoretical or a measured figure")
+        for kind in kinds:
+            figures[kind][quantity], source = _figure(table, kind)
+            if source:
+                sources[f"{quantity} {kind}"] = source
+
+    theoretical, measured = figures.values()
+    rated, tested = (
+        {k: found.pop(k, None) for k in _MEMORY} for found in figures.values()
+    )
+    bandwidth = rated["memory_bandwidth"] or tested["memory_bandwidth"]
+    if not bandwidth:
+        settings.fail(
+            "memory_bandwidth", "is missing; add it with `theoretical = <TB/s>`"
+        )
+    if not (theoretical or measured):
+        settings.fail("a compute spec", "is missing; add one such as [matrix_bf16]")
+    for spec, lender in same_as.items():
+        if lender not in theoretical | measured:
+            settings.fail(f"{spec}.same_as", f"names {lender}, which has no figure")
+    name = settings.text("name", settings.path.stem)
+    return Profile(
+        name=name,
+        title=settings.text("title", name),
+        bandwidth=bandwidth,
+        bandwidth_kind="theoretical" if rated["memory_bandwidth"] else "measured",
+        measured_bandwidth=rated["memory_bandwidth"] and tested["memory_bandwidth"],
+        cache_bandwidth={
+            level: rate
+            for key, level in _CACHES.items()
+            if (rate := tested[key] or rated[key])
+        },
+        memory_gb=rated["memory_size"],
+        theoretical=theoretical,
+        measured=measured,
+        same_as=same_as,
+        sources=sources,
+    )
+
+
+def _figure(table: Settings, kind: str) -> tuple[float, str]:
+    """A bare number, or a table of `value`, `source` and `note`."""
+    if isinstance(table.values[kind], dict):
+        table, kind = table.table(kind), "value"
+    source, note = table.text("source", ""), table.text("note", "")
+    return table.number(
+        kind
+    ), f"{source} ({note})" if source and note else source or note
