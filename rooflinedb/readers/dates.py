@@ -1,0 +1,50 @@
+"""Dates as people type them. One without a time zone is in UTC."""
+
+import re
+import unicodedata
+import warnings
+from contextlib import suppress
+from datetime import UTC, date, datetime
+
+from rooflinedb.errors import InputError
+from rooflinedb.text import clean
+
+
+def parse_date(value: str | date) -> datetime:
+    text = unicodedata.normalize("NFKC", clean(str(value)))
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = _typed_date(text)
+    with suppress(OverflowError):
+        if moment.year >= 1970:
+            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    raise InputError(f"The date '{text}' is out of range. Write it as YYYY-MM-DD.")
+
+
+def _typed_date(text: str) -> datetime:
+    from dateutil import parser  # ISO dates are the rule, and need no such import
+
+    def read(day_first: bool, default: datetime) -> datetime:
+        with warnings.catch_warnings(action="error"):  # an unknown zone only warns
+            return parser.parse(text, default=default, dayfirst=day_first)
+
+    # Year first is never followed by the day, and points always mean day first.
+    year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d\d?\.\d\d?\.", text)
+    orders = (False,) if year_first else (True,) if dotted else (False, True)
+    # What the text leaves out comes from the default, so two defaults expose it.
+    defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
+    try:
+        readings = [{read(order, default) for default in defaults} for order in orders]
+    except (ValueError, OverflowError, Warning):
+        readings = []
+    if not readings or len(readings[0]) > 1:
+        raise InputError(
+            f"Cannot read the date '{text}'. Write it as YYYY-MM-DD or "
+            "YYYY-MM-DDThh:mm+hh:mm."
+        )
+    if readings[0] != readings[-1]:
+        raise InputError(
+            f"The date '{text}' may have the day or the month first. Write it as YYYY-MM-DD."
+        )
+    return readings[0].pop()

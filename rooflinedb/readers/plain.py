@@ -1,0 +1,151 @@
+"""A plain table, CSV or XLSX, with a row per kernel and units in its headers."""
+
+import re
+
+from rooflinedb.analysis.ops import category
+from rooflinedb.analysis.pooling import pool
+from rooflinedb.analysis.work import inferred_spec
+from rooflinedb.errors import InputError
+from rooflinedb.readers.book import Book
+from rooflinedb.readers.rows import kernel_rows, require_kernels, timing
+from rooflinedb.readers.table import Columns, Row, Table, find_table, spelling
+from rooflinedb.records import Gemm, Measurement, Report
+from rooflinedb.records.shapes import as_text, compute_spec, precision
+
+_SECONDS = {"us": 1, "ms": 1e3, "ns": 1e-3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
+_SECONDS |= {"msec": 1e3, "milliseconds": 1e3, "nanoseconds": 1e-3}
+_PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
+_BYTES = {
+    "bytes": 1,
+    "kb": 1e3,
+    "mb": 1e6,
+    "gb": 1e9,
+    "kib": 2**10,
+    "mib": 2**20,
+    "gib": 2**30,
+}
+
+
+def _named(units: dict[str, float], *words: str) -> dict[str, float]:
+    return {
+        f"{word} {unit}": factor for word in words for unit, factor in units.items()
+    }
+
+
+COLUMNS: Columns = {
+    "op": ("name", "kernel", "kernel name", "op", "op name", "operation", "benchmark"),
+    "mean_us": _named(
+        _SECONDS, "time", "mean", "mean time", "duration", "latency", "runtime", ""
+    ),
+    "total_us": _named(_SECONDS, "total", "total time"),
+    "median_us": _named(_SECONDS, "median", "median time"),
+    "std_us": _named(_SECONDS, "std", "std time"),
+    "calls": {"calls": 1, "count": 1},
+    "flops": {
+        f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")
+    },
+    "bytes": _named(_BYTES, "", "bytes", "data moved", "traffic") | {"bytes moved": 1},
+    "precision": ("precision", "dtype", "compute spec"),
+    "category": ("category",),
+    "shape": ("shape",),
+}
+
+# Headers that mean one of our quantities, and the spellings that say in which unit.
+_QUANTITIES = {
+    ("mean_us", "total_us"): (
+        r"time|duration|latency|elapsed|seconds",
+        "time_us, time_ms, time_ns or seconds for one call, or total_us or total_ms for all",
+    ),
+    ("flops",): (
+        r"flop",
+        "flops, mflops, gflops or tflops: the work of one call, not a rate",
+    ),
+    ("bytes",): (
+        r"byte|traffic|moved",
+        "bytes, kb, mb, gb, kib, mib or gib, for one call",
+    ),
+}
+_ANY_TIME = r"(total|mean|avg|kernel)?(time|duration|latency|elapsed|runtime)[a-z]{0,8}"
+
+
+def recognises(book: Book) -> bool:
+    return not book.path.is_dir() and _table(book) is not None
+
+
+def read(book: Book) -> Report:
+    table = _table(book)
+    assert table, "recognised"
+    _check_units(table)
+    rows = [_measurement(row) for row in kernel_rows(table)]
+    require_kernels(table, len(rows))
+    if not any(row.flops is not None for row in rows):
+        table.notes.append("The table gives no FLOPs, so its kernels have no roofline.")
+    return book.report(
+        format="table",
+        bytes_kind="given",
+        measurements=pool(rows),
+        notes=tuple(table.notes),
+    )
+
+
+def _table(book: Book) -> Table | None:
+    """The first table with names and times, even in a unit that we must refuse."""
+    for required in (["op", "mean_us"], ["op", "total_us"], ["op"]):
+        for sheet in book.names:
+            table = find_table(book, sheet, COLUMNS, required)
+            if table and len(required) > 1:
+                return table
+            if table and any(
+                re.fullmatch(_ANY_TIME, spelling(h)) for h in table.header
+            ):
+                return table
+    return None
+
+
+def _check_units(table: Table) -> None:
+    used = {column.header for column in table.columns.values()}
+    for fields, (pattern, accepted) in _QUANTITIES.items():
+        unclear = [
+            h for h in table.header if h not in used and re.search(pattern, spelling(h))
+        ]
+        if unclear and not any(field in table for field in fields):
+            raise InputError(
+                f"{table.where}: the unit of column '{unclear[0]}' is unclear. "
+                f"Name it {accepted}."
+            )
+
+
+def _measurement(row: Row) -> Measurement:
+    op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
+    kind = row.text("category") or category(op)
+    dtype = precision(
+        (compute_spec(stated) or stated).removeprefix("matrix_").removeprefix("vector_")
+    )
+    if stated and not dtype:
+        row.fail(
+            "precision",
+            f"'{stated}' is unknown; write fp32, bf16, matrix_fp8 or the like",
+        )
+    sizes = (
+        re.findall(r"\d{1,18}", shape)
+        if re.fullmatch(r"[\d\s,x×*()\[\]]+", shape, re.I)
+        else []
+    )
+    dims = [int(size) for size in sizes]
+    is_gemm = kind.casefold() == "gemm" and len(dims) in (3, 4)
+    flops = row.number("flops")
+    spec = compute_spec(stated)
+    if not spec and flops is not None:
+        spec = inferred_spec(op, kind, dtype or "fp32")
+    return Measurement(
+        op=op,
+        input_dims=as_text([dims]) if dims else shape or None,
+        input_types=as_text([dtype]) if dtype else None,
+        category=kind,
+        gemm=Gemm(*[1, *dims][-4:]) if is_gemm else None,
+        compute_spec=spec,
+        flops=flops,
+        bytes=row.number("bytes"),
+        flags=("spec_inferred",) if spec and not compute_spec(stated) else (),
+        **timing(row),
+    )

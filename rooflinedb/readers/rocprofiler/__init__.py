@@ -1,0 +1,118 @@
+"""rocprofiler-compute (Omniperf) workload folders, with work from hardware counters."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import fmean, median, stdev
+
+from rooflinedb.analysis.pooling import grouped, pool
+from rooflinedb.errors import InputError
+from rooflinedb.readers.book import Book
+from rooflinedb.readers.rocprofiler.dispatches import (
+    Dispatch,
+    counter_files,
+    read_dispatches,
+)
+from rooflinedb.readers.rocprofiler.formulas import Architecture
+from rooflinedb.readers.rocprofiler.machine import (
+    read_ceilings,
+    read_machine,
+    sheet_named,
+)
+from rooflinedb.records import Measurement, Report
+from rooflinedb.text import listing
+
+_COLLECT = "Collect them with `rocprof-compute profile --name NAME -- COMMAND`"
+_QUANTITIES = {
+    "flops": "FLOPs",
+    "bytes": "HBM bytes",
+    "l2_bytes": "L2 bytes",
+    "l1_bytes": "L1 bytes",
+}
+
+
+def recognises(book: Book) -> bool:
+    return bool(counter_files(book) or sheet_named(book, "sysinfo"))
+
+
+def read(book: Book) -> Report:
+    if not book.path.is_dir():
+        raise InputError(
+            f"{book.path} is one file of a workload. Give its whole folder."
+        )
+    machine = read_machine(book)
+    dispatches = read_dispatches(book, machine.architecture.counters)
+    if not any(dispatch.counters for dispatch in dispatches):
+        raise InputError(
+            f"{book.path} has no FLOP or memory counters in a pmc_perf.csv, "
+            f"results_*.csv or pmc_perf_*.csv. {_COLLECT}."
+        )
+    timed = [dispatch for dispatch in dispatches if dispatch.duration_us]
+    if not timed:
+        raise InputError(
+            f"The timestamps in {book.path} give no duration: they are missing, or a "
+            f"spreadsheet rounded them. {_COLLECT}, and copy the files unopened."
+        )
+    by_kernel = grouped(timed, lambda dispatch: dispatch.kernel)
+    rows = pool(
+        _measurement(calls, machine.architecture) for calls in by_kernel.values()
+    )
+    return book.report(
+        format="rocprofiler-compute",
+        bytes_kind="measured",
+        measurements=rows,
+        profile=read_ceilings(book, machine),
+        notes=tuple(_notes(rows, len(dispatches), len(timed))),
+    )
+
+
+def _measurement(calls: Sequence[Dispatch], architecture: Architecture) -> Measurement:
+    times = [call.duration_us or 0 for call in calls]
+    flops = [architecture.flops_by_spec(call.counters) for call in calls]
+    by_spec = sum((Counter(specs) for specs in flops if specs), Counter[str]())
+
+    def moved(field: str) -> float | None:
+        return _mean([architecture.bytes_at(field, call.counters) for call in calls])
+
+    return Measurement(
+        op=calls[0].kernel,
+        gpu_kernels=(calls[0].kernel,),
+        category=(spec := max(sorted(by_spec), key=by_spec.__getitem__, default=None))
+        or "other",
+        calls=len(calls),
+        total_us=sum(sorted(times)),
+        median_us=median(times),
+        std_us=stdev(times) if len(times) > 1 else None,
+        min_us=min(times),
+        max_us=max(times),
+        compute_spec=spec,
+        flops=_mean(
+            [None if specs is None else sum(specs.values()) for specs in flops]
+        ),
+        bytes=moved("bytes"),
+        l2_bytes=moved("l2_bytes"),
+        l1_bytes=moved("l1_bytes"),
+    )
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    """Unknown if any call's is: the calls of one name may differ in size."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if len(known) == len(values) else None
+
+
+def _notes(rows: Sequence[Measurement], dispatches: int, timed: int) -> Iterator[str]:
+    if timed < dispatches:
+        yield (
+            f"{dispatches - timed} of {dispatches} dispatches have timestamps that give no "
+            "duration, and are left out."
+        )
+    missing = [
+        name
+        for f, name in _QUANTITIES.items()
+        if any(getattr(r, f) is None for r in rows)
+    ]
+    if missing:
+        yield (
+            f"The counters for {listing(missing)} were not collected for every kernel, so "
+            "those figures are unknown. Profile without a --block filter to get them."
+        )
