@@ -1,0 +1,204 @@
+"""What happened to one kernel between two runs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Literal
+
+from rooflinedb.analysis.matching import Match, Rung
+from rooflinedb.analysis.ops import family, operands
+from rooflinedb.analysis.roofline import roof_us
+from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.records import CUT_SHORT, Kernel, Measurement, Result
+
+Status = Literal["slower", "faster", "unchanged", "reshaped", "added", "removed"]
+
+NOTES = {
+    "gpu_kernel_changed": "launches a different GPU kernel",
+    "flop_model_changed": "FLOP model changed",
+    "ceilings_changed": "profile changed",
+    "regrouped": "one side's wrapper counts more GPU kernels",
+}
+
+# A change in time per call must be this many standard errors to count.
+STANDARD_ERRORS = 3
+# With fewer calls, a kernel's own scatter is too uncertain to be trusted alone.
+_FEW_CALLS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair(Result):
+    public = """op category match status baseline candidate delta_us
+        equal_work_delta_us speed_effect_us calls_effect_us per_call_delta_pct speedup
+        predicted_speedup bound_changed bound_change_cause notes"""
+
+    baseline: Kernel | None
+    candidate: Kernel | None
+    match: Rung | None
+    status: Status
+    delta_us: float
+    equal_work_delta_us: float
+    speed_effect_us: float | None = None
+    calls_effect_us: float | None = None
+    per_call_delta_pct: float | None = None
+    speedup: float | None = None
+    predicted_speedup: float | None = None
+    bound_change_cause: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def sides(self) -> list[Kernel]:
+        return [kernel for kernel in (self.baseline, self.candidate) if kernel]
+
+    @property
+    def kernel(self) -> Kernel:
+        """The candidate's side, where there is one."""
+        return self.sides[-1]
+
+    @property
+    def op(self) -> str:
+        return self.kernel.op
+
+    @property
+    def category(self) -> str:
+        """One category for both sides, as TraceLens versions sort ops differently."""
+        return min((k.category for k in self.sides), key=lambda c: (c == "other", c))
+
+    @property
+    def same_work(self) -> bool:
+        return self.match in ("exact", "equivalent")
+
+    @property
+    def bound_changed(self) -> bool:
+        return self.bound_change_cause is not None
+
+
+class Judge:
+    """Turns the matches between two runs into pairs with a verdict."""
+
+    def __init__(
+        self,
+        before: RunAnalysis,
+        after: RunAnalysis,
+        call_ratio: float,
+        min_change_pct: float,
+    ) -> None:
+        self._profiles = before.profile, after.profile
+        self._same_device = before.run.hardware == after.run.hardware
+        self._call_ratio = call_ratio
+        self._min_ratio = 1 + min_change_pct / 100
+        self._usual_scatter = _usual_scatter([*before.kernels, *after.kernels])
+
+    def pair(self, found: Match[Kernel]) -> Pair:
+        a, b, rung = found
+        before_us, after_us = (k.total_us if k else 0.0 for k in (a, b))
+        same_work = a and b and rung != "reshaped"
+        notes = self._notes(a, b, bool(same_work)) if a and b else ()
+        status: Status = "reshaped" if a and b else "removed" if a else "added"
+        effects = {}
+        if a and b and same_work:
+            status = "unchanged" if "regrouped" in notes else self._verdict(a, b)
+            effects = _effects(a, b) | {"predicted_speedup": self._predicted(a, b)}
+        return Pair(
+            baseline=a,
+            candidate=b,
+            match=rung,
+            status=status,
+            delta_us=after_us - before_us,
+            equal_work_delta_us=after_us / self._call_ratio - before_us,
+            bound_change_cause=_bound_change_cause(a, b, rung) if a and b else None,
+            notes=notes,
+            **effects,
+        )
+
+    def _verdict(self, a: Kernel, b: Kernel) -> Status:
+        low, high = sorted((a.mean_us, b.mean_us))
+        error = math.hypot(self._standard_error(a), self._standard_error(b))
+        large = high >= low * self._min_ratio - 1e-12
+        if not large or high - low <= STANDARD_ERRORS * error + 1e-9:
+            return "unchanged"
+        return "slower" if b.mean_us > a.mean_us else "faster"
+
+    def _standard_error(self, kernel: Kernel) -> float:
+        std_us = kernel.std_us or 0
+        if kernel.std_us is None or kernel.calls < _FEW_CALLS:
+            std_us = max(std_us, self._usual_scatter * kernel.mean_us)
+        return std_us / math.sqrt(kernel.calls)
+
+    def _predicted(self, a: Kernel, b: Kernel) -> float | None:
+        before_us, after_us = map(roof_us, (a, b), self._profiles)
+        on_slope = a.bound_type == b.bound_type == "memory"
+        comparable = on_slope or a.ceiling_kind == b.ceiling_kind
+        if not (before_us and after_us and comparable) or _work_differs(a, b):
+            return None
+        return before_us / after_us
+
+    def _notes(self, a: Kernel, b: Kernel, same_work: bool) -> tuple[str, ...]:
+        regrouped = is_regrouped(a, b)
+        new_roof = a.bound_type and b.bound_type and not _work_differs(a, b)
+        raised = {
+            "gpu_kernel_changed": self._same_device
+            and launches_differ(a, b)
+            and not regrouped,
+            "flop_model_changed": same_work and _work_differs(a, b),
+            "ceilings_changed": self._same_device
+            and same_work
+            and new_roof
+            and _differ(a.reference_roofline, b.reference_roofline),
+            "regrouped": same_work and regrouped,
+        }
+        return tuple(note for note, applies in raised.items() if applies)
+
+
+def is_regrouped(a: Measurement, b: Measurement) -> bool:
+    """A wrapper and the op inside it: one report draws the line elsewhere."""
+    ours, theirs = set(a.gpu_kernels), set(b.gpu_kernels)
+    wraps = a.op != b.op and family(a.op) == family(b.op) and bool(operands(a))
+    return wraps and bool(ours and theirs) and (ours < theirs or theirs < ours)
+
+
+def launches_differ(a: Measurement, b: Measurement) -> bool:
+    known = all(k.gpu_kernels and CUT_SHORT not in k.gpu_kernels for k in (a, b))
+    return known and a.gpu_kernels != b.gpu_kernels
+
+
+def _effects(a: Kernel, b: Kernel) -> dict[str, float | None]:
+    """Each effect is priced at the midpoint, so that swapping the sides mirrors it."""
+    return {
+        "speed_effect_us": (b.mean_us - a.mean_us) * (a.calls + b.calls) / 2,
+        "calls_effect_us": (b.calls - a.calls) * (a.mean_us + b.mean_us) / 2,
+        "per_call_delta_pct": 100 * (b.mean_us / a.mean_us - 1) if a.mean_us else None,
+        "speedup": a.mean_us / b.mean_us if b.mean_us else None,
+    }
+
+
+def _usual_scatter(kernels: Sequence[Kernel]) -> float:
+    known = [
+        k.std_us / k.mean_us for k in kernels if k.std_us is not None and k.mean_us
+    ]
+    return median(known) if known else 0.0
+
+
+def _differ(a: float | None, b: float | None) -> bool:
+    if a is None or b is None:
+        return a is not b
+    return not math.isclose(a, b, rel_tol=0.01)
+
+
+def _work_differs(a: Kernel, b: Kernel) -> bool:
+    return _differ(a.flops, b.flops) or _differ(a.bytes, b.bytes)
+
+
+def _bound_change_cause(a: Kernel, b: Kernel, rung: Rung | None) -> str | None:
+    if not (a.bound_type and b.bound_type) or a.bound_type == b.bound_type:
+        return None
+    if rung == "reshaped" and a.gemm != b.gemm:
+        return "shape" if a.precision == b.precision else "shape and precision"
+    if a.compute_spec != b.compute_spec:
+        return "precision"
+    if a.intensity == b.intensity or (
+        a.ai_ridge_maf != b.ai_ridge_maf and not _work_differs(a, b)
+    ):
+        return "ceilings"
+    return "FLOP model"
