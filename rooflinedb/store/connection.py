@@ -1,0 +1,107 @@
+"""Connections and transactions: one writer at a time, and readers see whole runs."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Engine, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from rooflinedb.errors import DatabaseError
+from rooflinedb.store.location import Location
+
+LOCK_WAIT_SECONDS = 120
+# Any number will do, as long as every release takes the same lock.
+_WRITERS_LOCK = 0x726F6F66
+
+
+def open_engine(location: Location) -> Engine:
+    if (file := location.file) is not None:
+
+        def connect() -> sqlite3.Connection:
+            # The driver's own transactions begin too late to be safe under a race. The
+            # rollback journal stays: WAL fails on network file systems.
+            return sqlite3.connect(file, timeout=lock_wait(), isolation_level=None)
+
+        return create_engine("sqlite://", creator=connect, poolclass=NullPool)
+    options: dict[str, Any] = {"client_encoding": "utf8", "connect_timeout": 15}
+    options = {
+        key: value for key, value in options.items() if key not in location.url.query
+    }
+    try:
+        return create_engine(location.url, connect_args=options, pool_pre_ping=True)
+    except ImportError as error:
+        raise DatabaseError(
+            "PostgreSQL needs the postgres extra: in a clone, pip install '.[postgres]'."
+        ) from error
+
+
+@contextmanager
+def transaction(
+    engine: Engine, location: Location, write: bool, cascade: bool = True
+) -> Iterator[Connection]:
+    """A migration turns `cascade` off, or rebuilding a table would empty its children."""
+    with failures_of(location), engine.connect() as connection:
+        if location.file:
+            setup = [
+                f"PRAGMA foreign_keys = {int(cascade)}",
+                "BEGIN IMMEDIATE" if write else "BEGIN",
+            ]
+        else:
+            setup = [
+                f"SET LOCAL lock_timeout = {max(round(lock_wait() * 1000), 1)}",
+                f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+                if write
+                else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY",
+            ]
+        for statement in setup:
+            connection.exec_driver_sql(statement)
+        yield connection
+        if write:
+            connection.commit()
+
+
+@contextmanager
+def failures_of(location: Location) -> Iterator[None]:
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error) as error:
+        reason = " ".join(str(getattr(error, "orig", error)).split())
+        # Not chained: the driver's error may hold the connection's parameters.
+        raise DatabaseError(f"{location}: {reason}. {_advice(reason)}") from None
+
+
+def _advice(reason: str) -> str:
+    advice = {
+        (
+            "locked",
+            "lock timeout",
+        ): f"Another job held it for over {lock_wait():g} s. Try "
+        "again, or set ROOFLINEDB_LOCK_WAIT to more seconds.",
+        ("full", "disk I/O", "No space"): "Free some space and run the command again; "
+        "the stored runs are whole.",
+        (
+            "not a database",
+        ): "Check --db and ROOFLINEDB_DB. The file was left as it is.",
+        ("malformed",): "The file is damaged: restore it from a backup.",
+        (
+            "readonly",
+            "unable to open",
+            "permission",
+        ): "Check the path and your permissions.",
+    }
+    found = (
+        text for words, text in advice.items() if any(word in reason for word in words)
+    )
+    return next(found, "Check --db and ROOFLINEDB_DB.")
+
+
+def lock_wait() -> float:
+    setting = os.environ.get("ROOFLINEDB_LOCK_WAIT") or str(LOCK_WAIT_SECONDS)
+    if not setting.replace(".", "", 1).isdecimal() or float(setting) > 86400:
+        raise DatabaseError(
+            f"ROOFLINEDB_LOCK_WAIT is '{setting}'; give seconds, up to 86400."
+        )
+    return float(setting)
