@@ -1,0 +1,45 @@
+"""Every chart with axes. One drawing serves as SVG in pages and PNG in workbooks."""
+
+import io
+from pathlib import Path
+
+from rooflinedb.errors import OutputError
+from rooflinedb.files import whole_file
+from rooflinedb.reports.charts import bars, roofline, trend
+from rooflinedb.reports.charts.style import Drawing, styled
+from rooflinedb.reports.model import Chart, RooflineChart, Stacks, TrendChart, Waterfall
+
+FORMATS = ("png", "svg", "pdf")
+
+
+def draw(chart: Chart) -> Drawing:
+    with styled():
+        match chart:
+            case RooflineChart():
+                return roofline.draw(chart)
+            case Waterfall():
+                return bars.draw_waterfall(chart)
+            case Stacks():
+                return bars.draw_stacks(chart)
+            case TrendChart():
+                return trend.draw(chart)
+
+
+def image_bytes(chart: Chart, form: str) -> bytes:
+    figure = draw(chart).figure
+    for collection in figure.axes[0].collections:
+        collection.set_urls([])  # they lead to a page's table
+    out = io.BytesIO()
+    with styled():
+        options = {"pil_kwargs": {"compress_level": 2}} if form == "png" else {}
+        figure.savefig(out, format=form, dpi=144, **options)  # type: ignore[arg-type]
+    return out.getvalue()
+
+
+def save_chart(chart: Chart, path: Path) -> None:
+    if (form := path.suffix.lower().lstrip(".")) not in FORMATS:
+        raise OutputError(
+            f"Cannot write {path}: a chart's name ends in .png, .svg or .pdf."
+        )
+    with whole_file(path) as draft:
+        draft.write_bytes(image_bytes(chart, form))

@@ -1,0 +1,215 @@
+"""The roofline chart: roofs, a dot for each kernel, arrows and labels."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from math import log10
+
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+
+from rooflinedb.analysis.geometry import Point
+from rooflinedb.analysis.pooling import grouped
+from rooflinedb.reports.charts.labels import Box, beside
+from rooflinedb.reports.charts.roofs import LEVEL_COLOURS, draw_axes, draw_roofs
+from rooflinedb.reports.charts.style import GREY, INK, MUTED, PALETTE, Drawing, canvas
+from rooflinedb.reports.model import RooflineChart
+from rooflinedb.text import duration, number, percent, shorten
+
+# Areas in square points: of a dot with all the time, and the least that can be seen.
+_WHOLE_AREA, _LEAST_AREA = 1500, 9
+_NAMED, _NUMBERED = 6, 20
+_REST = "other categories"
+
+
+@dataclass(frozen=True)
+class _Dot:
+    point: Point
+    row: int
+    group: str  # what its colour stands for
+    share: float
+    hollow: bool
+
+    @property
+    def xy(self) -> tuple[float, float]:
+        return log10(self.point.intensity), log10(self.point.tflops)
+
+    @property
+    def area(self) -> float:
+        return max(self.share * _WHOLE_AREA, _LEAST_AREA)
+
+
+def draw(chart: RooflineChart) -> Drawing:
+    figure, axes = canvas(6.6, left=0.75, right=2.35, top=0.25, bottom=1.25)
+    draw_axes(axes, chart)
+    slopes = draw_roofs(axes, chart)
+    dots = _dots(chart)
+    colours = _colours(dots)
+    _draw_arrows(axes, dots)
+    tips = {f"dot{i}": (dot.row, _tip(dot, chart)) for i, dot in enumerate(dots)}
+    if dots:
+        inks = [colours.get(dot.group, GREY) for dot in dots]
+        axes.scatter(
+            [dot.xy[0] for dot in dots],
+            [dot.xy[1] for dot in dots],
+            s=[dot.area for dot in dots],
+            # Not quite transparent, so that a hollow dot still catches the pointer.
+            facecolors=[
+                to_rgba(ink, 0.04 if d.hollow else 0.72)
+                for ink, d in zip(inks, dots, strict=True)
+            ],
+            edgecolors=inks,
+            linewidths=1,
+            zorder=3,
+        ).set_urls(list(tips))
+    _draw_labels(axes, dots, chart.label_all)
+
+    if any(dot.group not in colours for dot in dots):
+        colours[_REST] = GREY
+    keys = [_key(name, colour, colour) for name, colour in colours.items()]
+    if len(chart.sides) > 1:
+        keys += [
+            _key(chart.sides[0], MUTED, "none"),
+            _key(chart.sides[1], MUTED, MUTED),
+        ]
+    handles = [*keys, *slopes]
+    labels = [str(handle.get_label()) for handle in handles]
+    figure.legend(
+        handles,
+        labels,
+        loc="lower left",
+        bbox_to_anchor=(0.055, 0),
+        ncols=5,
+        fontsize=8.5,
+    )
+    return Drawing(figure, tips)
+
+
+def _dots(chart: RooflineChart) -> list[_Dot]:
+    """The largest first, so that the small ones lie on top and can be reached."""
+    by_level = any(point.level != "hbm" for point in chart.plot.points)
+    dots = []
+    for point in chart.plot.points:
+        about = chart.dots[point.side, point.kernel.id]
+        group = point.level.upper() if by_level else about.category
+        hollow = len(chart.sides) > 1 and not point.side
+        dots.append(_Dot(point, about.number, group, about.share, hollow))
+    return sorted(dots, key=lambda dot: (-dot.share, dot.row))
+
+
+def _colours(dots: list[_Dot]) -> dict[str, str]:
+    if any(dot.point.level != "hbm" for dot in dots):
+        return {level.upper(): colour for level, colour in LEVEL_COLOURS.items()}
+    weights: Counter[str] = Counter()
+    for dot in dots:
+        weights[dot.group] += round(dot.share * 1e6)
+    heaviest = [name for name, _ in weights.most_common(len(PALETTE))]
+    # The usual categories keep their colour from page to page.
+    usual = dict(zip(("GEMM", "elementwise", "SDPA_fwd"), PALETTE, strict=False))
+    spare = iter(c for c in PALETTE if c not in [usual.get(name) for name in heaviest])
+    return {name: usual.get(name) or next(spare) for name in heaviest}
+
+
+def _key(name: str, edge: str, face: str) -> Line2D:
+    return Line2D(
+        [],
+        [],
+        linestyle="",
+        marker="o",
+        color=edge,
+        markerfacecolor=face,
+        label=shorten(name, 26),
+    )
+
+
+def _tip(dot: _Dot, chart: RooflineChart) -> str:
+    kernel = dot.point.kernel
+    where = f" at {dot.point.level.upper()}" if kernel.levels else ""
+    lines = [
+        f"{dot.row}. {shorten(kernel.op, 120)}",
+        kernel.shape,
+        chart.sides[dot.point.side] if len(chart.sides) > 1 else "",
+        f"{duration(kernel.total_us)} in {number(kernel.calls, 1)} calls ({percent(100 * dot.share)})",
+        f"{number(dot.point.tflops)} TFLOP/s, {number(dot.point.intensity)} FLOP/byte{where}",
+        f"{kernel.bound_type}-bound, {percent(kernel.efficiency_pct)} of the roof"
+        if kernel.bound_type
+        else "",
+        ", ".join(kernel.flags),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _draw_arrows(axes: Axes, dots: list[_Dot]) -> None:
+    groups = grouped(dots, lambda dot: (dot.row, dot.point.level)).values()
+    pairs = [
+        sorted(pair, key=lambda dot: dot.point.side)
+        for pair in groups
+        if len(pair) == 2
+    ]
+    moves = [
+        (*a.xy, b.xy[0] - a.xy[0], b.xy[1] - a.xy[1])
+        for a, b in pairs
+        if math.dist(a.xy, b.xy) > 0.02
+    ]
+    if moves:
+        axes.quiver(
+            *zip(*moves, strict=True),
+            angles="xy",
+            scale_units="xy",
+            scale=1,
+            width=0.0013,
+            headwidth=6,
+            headlength=7,
+            headaxislength=6,
+            color=MUTED,
+            zorder=2.5,
+        )
+
+
+def _draw_labels(axes: Axes, dots: list[_Dot], label_all: bool) -> None:
+    def box(dot: _Dot) -> Box:
+        x, y = axes.transData.transform(dot.xy)
+        return Box(x, y, dot.area**0.5, dot.area**0.5)
+
+    # One label for each row, on the candidate's dot where there is one.
+    rows = grouped(
+        (dot for dot in dots if dot.point.level == "hbm"), lambda dot: dot.row
+    )
+    chosen = [max(sides, key=lambda dot: dot.point.side) for sides in rows.values()]
+    chosen = chosen if label_all else chosen[:_NUMBERED]
+    area = axes.bbox
+    frame = Box(
+        area.x0 + area.width / 2, area.y0 + area.height / 2, area.width, area.height
+    )
+    taken = [box(dot) for dot in dots[: 3 * _NUMBERED]]
+    to_data = axes.transData.inverted().transform
+    for rank, dot in enumerate(chosen):
+        name = shorten(dot.point.name.removeprefix("aten::").removeprefix("void "), 22)
+        texts = [f"{dot.row} {name}".strip(), str(dot.row)][rank >= _NAMED :]
+        places = ((text, beside(box(dot), text, frame, taken)) for text in texts)
+        text, place = next(((t, p) for t, p in places if p), (str(dot.row), None))
+        place = place or (box(dot) if label_all else None)
+        if place is None:
+            continue
+        taken.append(place)
+        x, y = to_data((place.x, place.y))
+        axes.text(
+            x,
+            y,
+            text,
+            ha="center",
+            va="center",
+            size=8.5,
+            color=INK,
+            zorder=5,
+        )
+        _draw_leader(axes, box(dot), place)
+
+
+def _draw_leader(axes: Axes, dot: Box, label: Box) -> None:
+    """From the dot's centre to the label's nearest edge, so that it is clear whose it is."""
+    x = min(max(dot.x, label.x - label.width / 2), label.x + label.width / 2)
+    y = min(max(dot.y, label.y - label.height / 2), label.y + label.height / 2)
+    ends = axes.transData.inverted().transform([(dot.x, dot.y), (x, y)])
+    axes.plot(*ends.T, color=MUTED, linewidth=0.5, zorder=4)

@@ -1,0 +1,72 @@
+"""The look that all charts share."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+WIDTH = 11.0  # inches
+
+# Pages swap these four for their theme's own.
+INK, MUTED, GRID, PAPER = "#1c2430", "#667085", "#e4e7ec", "#fffffe"
+# Okabe and Ito's colours, which stay apart for readers with colour-vision deficiency.
+BLUE, VERMILION, ORANGE, GREEN = "#0072b2", "#d55e00", "#e69f00", "#009e73"
+PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", VERMILION)
+GREY = "#98a2b3"
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 9.5,
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "text.usetex": False,
+    "text.color": INK,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rooflinedb",
+    "figure.facecolor": PAPER,
+    "axes.facecolor": "none",
+    "axes.edgecolor": GRID,
+    "axes.labelcolor": MUTED,
+    "axes.axisbelow": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": GRID,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.frameon": False,
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    figure: Figure
+    # For each link of the drawing, the table row that it leads to and what it says.
+    tips: Mapping[str, tuple[int, str]] = field(default_factory=dict)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing"
+        )  # browsers have more fonts
+        yield
+
+
+def canvas(
+    height: float, left: float, right: float, top: float, bottom: float
+) -> tuple[Figure, Axes]:
+    """Margins are in inches, and fixed: an automatic layout would draw everything twice."""
+    figure = Figure((WIDTH, height), dpi=72)
+    box = (
+        left / WIDTH,
+        bottom / height,
+        1 - (left + right) / WIDTH,
+        1 - (top + bottom) / height,
+    )
+    return figure, figure.add_axes(box)

@@ -1,0 +1,1 @@
+"""What each command has to say, as a document built from its result."""

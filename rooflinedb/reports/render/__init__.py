@@ -1,0 +1,1 @@
+"""One module for each medium. They know documents, and nothing of kernels."""
