@@ -1,0 +1,66 @@
+"""Roofline history for GPU performance teams.
+
+`__all__` is the public API; every other module is private. Names load on first use,
+so that a command pays only for the libraries that it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from rooflinedb.errors import RooflineError
+from rooflinedb.version import __version__
+
+if TYPE_CHECKING:
+    from rooflinedb.analysis.comparison import Comparison, Comparisons
+    from rooflinedb.analysis.findings import Changes, Check
+    from rooflinedb.analysis.geometry import Plot
+    from rooflinedb.analysis.history import History
+    from rooflinedb.analysis.model import Roofline, Workload
+    from rooflinedb.analysis.summary import RunAnalysis, Summary
+    from rooflinedb.api import Database
+    from rooflinedb.hardware import load_profile
+    from rooflinedb.records import Kernel, Profile, Run, to_frame
+
+__all__ = [
+    "Changes",
+    "Check",
+    "Comparison",
+    "Comparisons",
+    "Database",
+    "History",
+    "Kernel",
+    "Plot",
+    "Profile",
+    "Roofline",
+    "RooflineError",
+    "Run",
+    "RunAnalysis",
+    "Summary",
+    "Workload",
+    "__version__",
+    "load_profile",
+    "to_frame",
+]
+
+_HOMES = {
+    "analysis.comparison": ("Comparison", "Comparisons"),
+    "analysis.findings": ("Changes", "Check"),
+    "analysis.geometry": ("Plot",),
+    "analysis.history": ("History",),
+    "analysis.model": ("Roofline", "Workload"),
+    "analysis.summary": ("RunAnalysis", "Summary"),
+    "api": ("Database",),
+    "hardware": ("load_profile",),
+    "records": ("Kernel", "Profile", "Run", "to_frame"),
+}
+
+if not TYPE_CHECKING:  # or a type checker would accept any name at all
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"rooflinedb.{module}"), name)
+        raise AttributeError(f"module 'rooflinedb' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

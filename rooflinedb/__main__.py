@@ -1,0 +1,3 @@
+from rooflinedb.cli import main
+
+main()

@@ -1,0 +1,150 @@
+"""The Python API's way into a database. docs/python.md describes it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date as Date
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from rooflinedb.analysis.comparison import MIN_CHANGE_PCT, Comparisons
+from rooflinedb.analysis.findings import Changes, Check
+from rooflinedb.analysis.history import History
+from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.errors import InputError
+from rooflinedb.readers.dates import parse_date
+from rooflinedb.records import Run, Tags
+from rooflinedb.store import Store
+from rooflinedb.usecases import compare, ingest, maintain, series
+from rooflinedb.usecases.gate import WINDOW, Gate
+from rooflinedb.usecases.select import Line, list_runs, scope
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Database:
+    """A SQLite file or a PostgreSQL URL; by default, the one that the command uses.
+
+    Only `ingest` creates it. Wherever a run is asked for, give a `Run` or any text
+    that the command takes; `show` and `compare` also take a report's path.
+    """
+
+    def __init__(self, location: str | Path | None = None) -> None:
+        self._store = Store(location)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def ingest(
+        self,
+        report: str | Path | Sequence[str | Path],
+        *,
+        hardware: str | Path | None = None,
+        model: str | None = None,
+        label: str | None = None,
+        commit: str | None = None,
+        branch: str | None = None,
+        date: str | Date | None = None,
+        tags: Mapping[str, str] | None = None,
+        replace: bool = False,
+    ) -> Run:
+        """Stores one run. Several reports are taken for the ranks of that one run."""
+        paths = [report] if isinstance(report, str | Path) else report
+        if not paths:
+            raise InputError("There is no report to ingest: the list is empty.")
+        given = Tags(
+            hardware=str(hardware) if hardware else None,
+            model=model,
+            label=label,
+            commit=commit,
+            branch=branch,
+            date=parse_date(date) if date else None,
+            free={str(key): str(value) for key, value in (tags or {}).items()},
+        )
+        return ingest.ingest(
+            self._store, ingest.Job([*map(Path, paths)], given), replace
+        ).run
+
+    def runs(
+        self, *, model: str | None = None, hardware: str | None = None
+    ) -> list[Run]:
+        """Oldest first."""
+        return list_runs(self._store, scope(model, hardware))
+
+    def show(
+        self, run: Run | str | Path = "latest", *, hardware: str | None = None
+    ) -> RunAnalysis:
+        return compare.load(
+            self._store, run if isinstance(run, Path) else _text(run), None, hardware
+        )
+
+    def compare(
+        self,
+        baseline: Run | str | Path,
+        *candidates: Run | str | Path,
+        hardware: str | None = None,
+        min_change_pct: float = MIN_CHANGE_PCT,
+    ) -> Comparisons:
+        runs = [
+            run if isinstance(run, Path) else _text(run)
+            for run in (baseline, *candidates)
+        ]
+        devices = [hardware] if hardware else []
+        return compare.compare(
+            self._store, runs, hardware=devices, min_change_pct=min_change_pct
+        )
+
+    def check(
+        self,
+        run: Run | str | None = None,
+        *,
+        model: str | None = None,
+        hardware: str | None = None,
+        branch: str | None = None,
+        main_branch: str | None = None,
+        baseline: Run | str | None = None,
+        window: int = WINDOW,
+    ) -> Check:
+        gate = Gate(self._store, Line(model, hardware, branch, main_branch), window)
+        return gate.check(
+            _text(run) if run else None, _text(baseline) if baseline else None
+        )
+
+    def history(
+        self,
+        *,
+        model: str | None = None,
+        hardware: str | None = None,
+        branch: str | None = None,
+        main_branch: str | None = None,
+        op: str | None = None,
+    ) -> History:
+        return series.history(
+            self._store, Line(model, hardware, branch, main_branch), op
+        )
+
+    def changes(
+        self,
+        *,
+        model: str | None = None,
+        hardware: str | None = None,
+        branch: str | None = None,
+        main_branch: str | None = None,
+    ) -> Changes:
+        return series.changes(self._store, Line(model, hardware, branch, main_branch))
+
+    def sql(self, query: str) -> "pd.DataFrame":
+        """One read-only query over the documented views."""
+        import pandas as pd
+
+        columns, rows = maintain.query(self._store, query)
+        return pd.DataFrame(rows, columns=columns)
+
+
+def _text(run: Run | str) -> str:
+    return run if isinstance(run, str) else f"#{run.id}"

@@ -1,0 +1,95 @@
+"""The command line. Each command imports what it needs inside its own body, so that
+`--help` is quick and no command pays for another's libraries.
+"""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from rooflinedb.cli import analysis, database, gate, ingest, listing, publish, runs
+from rooflinedb.cli.options import Db
+from rooflinedb.cli.output import FAILED, error
+from rooflinedb.errors import RooflineError
+from rooflinedb.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+for command in (
+    ingest.ingest,
+    listing.runs,
+    analysis.show,
+    analysis.compare,
+    analysis.matrix,
+    gate.history,
+    gate.changes,
+    gate.check,
+    gate.accept,
+    gate.exclude,
+    publish.site,
+    analysis.analyze,
+    listing.profiles,
+    runs.recompute,
+    runs.tag,
+    runs.alias,
+    runs.delete,
+    runs.prune,
+    listing.sql,
+    publish.demo,
+):
+    app.command()(command)
+app.add_typer(database.app, name="db")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rooflinedb {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    context: typer.Context,
+    db: Db = None,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            callback=_print_version,
+            is_eager=True,
+            help="Print the version.",
+        ),
+    ] = False,
+) -> None:
+    """Roofline history for GPU performance teams.
+
+    Start with `rooflinedb demo`, or `rooflinedb ingest REPORT --hardware mi300x`.
+
+    A RUN is a label, a commit or its prefix, latest, latest~N or #ID.
+    MODEL@HARDWARE:RUN narrows it, and MODEL@HARDWARE is that pair's latest run.
+    """
+    if db:  # --db may stand before the command as well as after it
+        group = {name: {"db": db} for name in ("backup", "merge", "verify")}
+        context.default_map = {str(context.invoked_subcommand): {"db": db, **group}}
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(
+                errors="replace"
+            )  # an ASCII terminal is no reason to fail
+    # NumPy's thread pool takes longer to start than any of our sums take to run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except (RooflineError, OSError) as problem:
+        error(str(problem))
+        sys.exit(FAILED)

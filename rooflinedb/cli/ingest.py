@@ -1,0 +1,139 @@
+"""`ingest`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from rooflinedb.cli.options import (
+    Branch,
+    Commit,
+    Date,
+    Db,
+    FreeTags,
+    Hardware,
+    Json,
+    Label,
+    Model,
+    argument,
+    option,
+    tags_from,
+)
+from rooflinedb.cli.output import FAILED, error, print_json, progress, say, warn
+from rooflinedb.errors import InputError, RunError
+from rooflinedb.text import counted, duration
+
+if TYPE_CHECKING:
+    from rooflinedb.records import Tags
+    from rooflinedb.usecases.ingest import Ingested
+
+_VERBS = {
+    "stored": ("Stored", "Would store"),
+    "replaced": ("Replaced", "Would replace"),
+}
+
+
+def ingest(
+    paths: Annotated[
+        list[Path] | None, argument("PATH...", "Reports, or folders of reports.")
+    ] = None,
+    hardware: Hardware = None,
+    model: Model = None,
+    label: Label = None,
+    commit: Commit = None,
+    branch: Branch = None,
+    date: Date = None,
+    tag: FreeTags = None,
+    git: Annotated[
+        Path | None,
+        option("--git", "Take commit, branch and date from this checkout.", "DIR"),
+    ] = None,
+    manifest: Annotated[
+        Path | None,
+        option("--manifest", "Backfill from a table of paths and tags.", "FILE"),
+    ] = None,
+    ranks: Annotated[
+        bool, option("--ranks", "Pool all reports as the ranks of one run.")
+    ] = False,
+    replace: Annotated[
+        bool, option("--replace", "Overwrite the run that has this label.")
+    ] = False,
+    dry_run: Annotated[bool, option("--dry-run", "Show what would be stored.")] = False,
+    as_json: Json = False,
+    db: Db = None,
+) -> None:
+    """Store perf reports as runs.
+
+    \b
+    rooflinedb ingest perf_report.xlsx --hardware mi300x --model llama --git .
+    rooflinedb ingest --manifest archive/manifest.csv
+    """
+    if bool(paths) == bool(manifest) or (manifest and (ranks or label)):
+        raise typer.BadParameter(
+            "give either paths, or --manifest without --ranks and --run."
+        )
+    from rooflinedb.hardware import load_profile
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import ingest as use
+
+    tags = tags_from(hardware, model, label, commit, branch, date, tag)
+    tags = _with_checkout(tags, git) if git else tags
+    if hardware:
+        load_profile(hardware)  # a wrong name is one error, not one for each report
+    jobs = (
+        use.jobs_in_manifest(manifest, tags)
+        if manifest
+        else use.jobs_for(paths or [], tags, ranks)
+    )
+    store = Store(db)
+    outcomes: list[dict[str, Any]] = []
+    for job in progress(jobs):
+        outcome: dict[str, Any] = {"path": str(job.paths[0])}
+        try:
+            done = use.ingest(store, job, replace, dry_run)
+        except (InputError, RunError) as problem:
+            named = len(jobs) == 1 or job.paths[0].name in str(problem)
+            error(str(problem) if named else f"{job.paths[0]}: {problem}")
+            outcomes.append(outcome | {"status": "failed", "error": str(problem)})
+            continue
+        _report(done, dry_run, as_json)
+        kernels = {"kernels": done.analysis.kernels} if dry_run and as_json else {}
+        outcomes.append(outcome | done.to_dict() | kernels)
+    if as_json:
+        print_json(outcomes)
+    if failed := sum(outcome["status"] == "failed" for outcome in outcomes):
+        if len(jobs) > 1:
+            error(
+                f"{failed} of {len(jobs)} reports failed; the others are not affected."
+            )
+        raise typer.Exit(FAILED)
+
+
+def _with_checkout(tags: "Tags", folder: Path) -> "Tags":
+    from rooflinedb.readers.git import read_checkout
+    from rooflinedb.usecases.tags import layered
+
+    tags = layered(tags, read_checkout(folder))
+    if not tags.branch:
+        warn(
+            "HEAD is detached, so the run joins the main branch's history. Give --branch if it should not."
+        )
+    return tags
+
+
+def _report(done: "Ingested", dry_run: bool, quiet: bool) -> None:
+    run = done.run
+    if done.status == "unchanged":
+        line = f"{run.name} is stored already"
+    else:
+        line = f"{_VERBS[done.status][dry_run]} {run.name}"
+    if not quiet:
+        say(
+            f"{line}: {counted(run.kernel_count, 'kernel')}, {duration(run.kernel_time_us)}"
+        )
+    for warning in done.warnings if done.status != "unchanged" else ():
+        warn(f"{run.label}: {warning}")
+    if done.status == "replaced" and run.excluded is not None:
+        warn(
+            f"{run.label} is still excluded; `rooflinedb exclude --undo` takes that back."
+        )

@@ -1,0 +1,127 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from rooflinedb.records import Tags
+
+
+def option(name: str, help: str, metavar: str | None = None, **settings: Any) -> Any:
+    return typer.Option(name, help=help, metavar=metavar, **settings)
+
+
+def argument(metavar: str, help: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help, show_default=False)
+
+
+def _chart_file(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise typer.BadParameter("a chart's name ends in .png, .svg or .pdf.")
+    return path
+
+
+def chart_option(name: str) -> Any:
+    return option(
+        name,
+        "Save the roofline chart as PNG, SVG or PDF.",
+        "FILE",
+        callback=_chart_file,
+    )
+
+
+Db = Annotated[
+    str | None,
+    option(
+        "--db",
+        "SQLite file or PostgreSQL URL; else ROOFLINEDB_DB, else rooflinedb.sqlite.",
+        "PATH_OR_URL",
+    ),
+]
+# So that a script can pass --db to every command alike.
+UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
+Json = Annotated[bool, option("--json", "Print one JSON document.")]
+Csv = Annotated[bool, option("--csv", "Print CSV.")]
+Html = Annotated[Path | None, option("--html", "Write a self-contained page.", "FILE")]
+Xlsx = Annotated[Path | None, option("--xlsx", "Write a workbook.", "FILE")]
+Markdown = Annotated[
+    Path | None, option("--markdown", "Write Markdown; - for standard output.", "FILE")
+]
+Plot = Annotated[Path | None, chart_option("--plot")]
+Top = Annotated[int, option("--top", "Rows to print of each long table.", "N", min=1)]
+Yes = Annotated[bool, option("--yes", "Do not ask first.")]
+
+RunArgument = Annotated[
+    str,
+    argument("RUN", "A label, commit, latest, latest~N, #ID or MODEL@HARDWARE:RUN."),
+]
+Model = Annotated[str | None, option("--model", "The model's name.", "M")]
+Hardware = Annotated[
+    str | None, option("--hardware", "A profile's name, alias or file.", "H")
+]
+Label = Annotated[str | None, option("--run", "The run's label.", "LABEL")]
+Commit = Annotated[
+    str | None, option("--commit", "The commit that was measured.", "SHA")
+]
+Branch = Annotated[str | None, option("--branch", "The branch.", "B")]
+Date = Annotated[
+    str | None,
+    option("--date", "The run's place in history; UTC without a zone.", "ISO"),
+]
+FreeTags = Annotated[
+    list[str] | None, option("--tag", "A free tag; may be repeated.", "K=V")
+]
+MainBranch = Annotated[
+    str | None,
+    option(
+        "--main-branch",
+        "The branch that is history; else main or master.",
+        "B",
+        envvar="ROOFLINEDB_MAIN_BRANCH",
+    ),
+]
+MinChange = Annotated[
+    float,
+    option(
+        "--min-change", "The smallest change that counts, in percent.", "PCT", min=0
+    ),
+]
+
+
+def tags_from(
+    hardware: str | None,
+    model: str | None,
+    label: str | None,
+    commit: str | None,
+    branch: str | None,
+    date: str | None,
+    free: list[str] | None,
+) -> "Tags":
+    from rooflinedb.readers.dates import parse_date
+    from rooflinedb.records import Tags
+
+    pairs = key_values(free, "--tag")
+    when = parse_date(date) if date else None
+    return Tags(
+        hardware=hardware,
+        model=model,
+        label=label,
+        commit=commit,
+        branch=branch,
+        date=when,
+        free=pairs,
+    )
+
+
+def key_values(given: list[str] | None, flag: str) -> dict[str, str]:
+    pairs = {}
+    for text in given or ():
+        key, equals, value = text.partition("=")
+        if not (key.strip() and equals):
+            raise typer.BadParameter(
+                f"'{text}' needs a name and an = before its value.", param_hint=flag
+            )
+        pairs[key.strip()] = value.strip()
+    return pairs

@@ -1,0 +1,137 @@
+"""Loads runs, stored or straight from their files, to show and to compare them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from rooflinedb.analysis import comparison
+from rooflinedb.analysis.comparison import MIN_CHANGE_PCT, Comparisons, Filter
+from rooflinedb.analysis.matrix import Matrix, tabulate
+from rooflinedb.analysis.ops import Aliases, current_name
+from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.errors import InputError, RunError
+from rooflinedb.hardware import hardware_name
+from rooflinedb.records import Tags
+from rooflinedb.store import Store
+from rooflinedb.store.kernels import load_analysis
+from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
+from rooflinedb.text import listing
+from rooflinedb.usecases.select import Line, resolve, scope
+
+
+def load(
+    store: Store, run: str | Path, model: str | None = None, hardware: str | None = None
+) -> RunAnalysis:
+    """A stored run wins over a file of the same name; a Path is always a file."""
+    if (
+        isinstance(run, str)
+        and not _exists(run)
+        and not run.lower().endswith((".xlsx", ".csv"))
+    ):
+        return _stored(store, run, scope(model, hardware))
+    if isinstance(run, str) and store.exists():
+        with suppress(RunError):
+            return _stored(store, run, scope(model, hardware))
+    from rooflinedb.usecases.ingest import Job, analyse  # stored runs need no readers
+
+    return analyse(Job([Path(run)], Tags(model=model, hardware=hardware)))
+
+
+def compare(
+    store: Store,
+    runs: Sequence[str | Path],
+    *,
+    model: str | None = None,
+    hardware: Sequence[str] = (),
+    aliases: Aliases | None = None,
+    min_change_pct: float = MIN_CHANGE_PCT,
+    only: Filter | None = None,
+) -> Comparisons:
+    """The first run is the baseline. `hardware` is one for all runs, or one for each."""
+    if len(hardware) not in (0, 1, len(runs)):
+        raise InputError(
+            f"Give --hardware once, or once for each of the {len(runs)} runs."
+        )
+    devices = (
+        hardware if len(hardware) > 1 else [next(iter(hardware), None)] * len(runs)
+    )
+    loaded = [
+        load(store, run, model, device)
+        for run, device in zip(runs, devices, strict=True)
+    ]
+    base, *candidates = _told_apart(loaded, runs)
+    renames = {}
+    if any(analysis.run.id for analysis in loaded):
+        with store.reading() as connection:
+            renames = load_aliases(connection)
+    for old, new in (aliases or {}).items():
+        renames = with_alias(renames, old, new)
+    results = (comparison.compare(base, c, renames, min_change_pct) for c in candidates)
+    return Comparisons(base.run, tuple(map((only or Filter()).apply, results)))
+
+
+def with_alias(aliases: Aliases, old: str, new: str) -> dict[str, str]:
+    others = {name: aliases[name] for name in aliases if name != old}
+    if current_name(new, others) == old:
+        raise InputError(
+            f"'{new}' already leads to '{old}', so this alias would be a circle."
+        )
+    return others | {old: new}
+
+
+def matrix(
+    store: Store, against: str | None = None, main_branch: str | None = None
+) -> Matrix:
+    with store.reading() as connection:
+        pairs = sorted(
+            {(model, hardware) for model, hardware, _ in series_in(connection)}
+        )
+        latest = []
+        for model, hardware in pairs:
+            anywhere = Where(model=model, hardware=hardware, included_only=True)
+            on_main = replace(anywhere, branches=Line(main_branch=main_branch).main)
+            runs = find_runs(connection, on_main, last=1) or find_runs(
+                connection, anywhere, last=1
+            )
+            latest += [load_analysis(connection, run) for run in runs]
+        aliases = load_aliases(connection)
+    devices = Counter(sorted(analysis.run.hardware for analysis in latest))
+    if not devices:
+        raise RunError("There are no runs to tabulate. `rooflinedb ingest` stores one.")
+    reference = hardware_name(against) if against else devices.most_common(1)[0][0]
+    if reference not in devices:
+        raise RunError(
+            f"No run is on {reference}. Choose --against from {listing(devices)}."
+        )
+    return tabulate(latest, reference, aliases)
+
+
+def _stored(store: Store, text: str, within: Where) -> RunAnalysis:
+    with store.reading() as connection:
+        return load_analysis(connection, resolve(connection, text, within))
+
+
+def _exists(text: str) -> bool:
+    with suppress(OSError, ValueError):
+        return bool(text) and Path(text).exists()
+    return False
+
+
+def _told_apart(
+    loaded: Sequence[RunAnalysis], given: Sequence[str | Path]
+) -> list[RunAnalysis]:
+    """Nightly files all have one name, so their folder joins their label."""
+    labels = Counter(analysis.run.label for analysis in loaded)
+    return [
+        replace(
+            a,
+            run=replace(
+                a.run, label=f"{Path(path).resolve().parent.name}/{a.run.label}"
+            ),
+        )
+        if a.run.id is None and labels[a.run.label] > 1
+        else a
+        for a, path in zip(loaded, given, strict=True)
+    ]

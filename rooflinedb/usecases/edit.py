@@ -1,0 +1,140 @@
+"""Changes to stored runs: tags, ceilings, annotations, aliases and removal."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from rooflinedb.errors import InputError, RunError
+from rooflinedb.hardware import built_in_name, load_profile
+from rooflinedb.records import Profile, Run, Tags
+from rooflinedb.store import Store
+from rooflinedb.store.kernels import load_analysis, load_profile_of, save_analysis
+from rooflinedb.store.runs import (
+    Where,
+    delete_run,
+    find_runs,
+    load_aliases,
+    save_alias,
+    save_run,
+)
+from rooflinedb.text import clean
+from rooflinedb.usecases.compare import with_alias
+from rooflinedb.usecases.ingest import with_caches
+from rooflinedb.usecases.select import resolve
+from rooflinedb.usecases.tags import checked
+
+
+def find(store: Store, texts: Sequence[str], within: Where | None = None) -> list[Run]:
+    with store.reading() as connection:
+        found = (resolve(connection, text, within) for text in texts)
+        return list({run.id: run for run in found}.values())
+
+
+def retag(store: Store, text: str, tags: Tags, remove: Collection[str] = ()) -> Run:
+    """`remove` names free tags, or the commit or branch, to clear."""
+    tags = checked(tags)
+    profile = load_profile(tags.hardware) if tags.hardware else None
+    with store.writing() as connection:
+        old = resolve(connection, text)
+        if unknown := set(remove) - {"commit", "branch", *old.tags}:
+            raise RunError(f"{old.name} has no tag '{min(unknown)}'.")
+        run = replace(
+            old,
+            label=tags.label or old.label,
+            model=tags.model or old.model,
+            hardware=profile.name if profile else old.hardware,
+            commit=None if "commit" in remove else tags.commit or old.commit,
+            branch=None if "branch" in remove else tags.branch or old.branch,
+            date=tags.date or old.date,
+            tags={
+                k: v for k, v in {**old.tags, **tags.free}.items() if k not in remove
+            },
+        )
+        return _save(connection, run, profile)
+
+
+def runs_to_recompute(
+    store: Store, texts: Sequence[str], profile: Profile | None
+) -> list[Run]:
+    if texts:
+        return find(store, texts)
+    with store.reading() as connection:
+        runs = find_runs(connection, Where(hardware=profile.name if profile else None))
+    if profile and not runs:
+        raise RunError(
+            f"No run is on '{profile.name}'. Name the runs to apply this profile to, or "
+            "set its `name` to their hardware."
+        )
+    return runs
+
+
+def recompute(store: Store, run: Run, profile: Profile | None) -> Run:
+    """Derives one run's metrics from `profile`, or from today's version of its own."""
+    with store.writing() as connection:
+        run = resolve(connection, f"#{run.id}")
+        if profile is None:
+            profile = _todays(load_profile_of(connection, run), run)
+        elif built_in_name(profile.name) and built_in_name(run.hardware):
+            # Another known device is no correction of this one: the run moves to it.
+            run = replace(run, hardware=profile.name)
+        return _save(connection, run, profile)
+
+
+def accept(store: Store, run: Run, reason: str | None) -> Run:
+    """A reason of None takes the acceptance back."""
+    with store.writing() as connection:
+        current = resolve(connection, f"#{run.id}")
+        return _save(connection, replace(current, accepted=reason and clean(reason)))
+
+
+def exclude(store: Store, run: Run, reason: str | None) -> Run:
+    """A reason of None takes the exclusion back."""
+    with store.writing() as connection:
+        current = resolve(connection, f"#{run.id}")
+        return _save(connection, replace(current, excluded=reason and clean(reason)))
+
+
+def delete(store: Store, runs: Sequence[Run]) -> None:
+    with store.writing() as connection:
+        for run in runs:
+            delete_run(connection, run)
+
+
+def aliases(store: Store) -> dict[str, str]:
+    with store.reading() as connection:
+        return load_aliases(connection)
+
+
+def set_alias(store: Store, old: str, new: str | None) -> None:
+    old, new = clean(old), new and clean(new)
+    with store.writing() as connection:
+        known = load_aliases(connection)
+        if new:
+            with_alias(known, old, new)
+        elif old not in known:
+            raise InputError(f"'{old}' has no alias. `rooflinedb alias` lists them.")
+        save_alias(connection, old, new or None)
+
+
+def _todays(stored: Profile, run: Run) -> Profile:
+    try:
+        return load_profile(stored.origin) if stored.origin else stored
+    except InputError as error:
+        raise InputError(
+            f"Cannot load today's profile for {run.name}: {error} Or name it with --hardware."
+        ) from error
+
+
+def _save(connection: Connection, run: Run, profile: Profile | None = None) -> Run:
+    same_name = Where(label=run.label, model=run.model, hardware=run.hardware)
+    if any(other.id != run.id for other in find_runs(connection, same_name)):
+        raise RunError(
+            f"{run.name} exists already. Choose another label, or delete it first."
+        )
+    if profile is None:
+        save_run(connection, run)
+        return run
+    analysis = load_analysis(connection, run)
+    measured = analysis.profile if run.bytes_kind == "measured" else None
+    return save_analysis(connection, analysis.under(with_caches(profile, measured)))

@@ -1,0 +1,163 @@
+"""Reads reports and stores them as runs, one transaction each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from rooflinedb.analysis.pooling import pool_ranks
+from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.errors import InputError, RunError
+from rooflinedb.hardware import load_profile
+from rooflinedb.readers import read_report, reports_in
+from rooflinedb.readers.manifest import read_manifest
+from rooflinedb.records import Profile, Result, Run, Tags
+from rooflinedb.store import Store
+from rooflinedb.store.kernels import save_analysis
+from rooflinedb.store.runs import Where, find_runs, labels_like
+from rooflinedb.usecases.select import is_reserved
+from rooflinedb.usecases.tags import checked, layered
+
+
+@dataclass(frozen=True)
+class Job:
+    """What becomes one run: a report, or the reports of its ranks."""
+
+    paths: Sequence[Path]
+    tags: Tags
+
+
+@dataclass(frozen=True)
+class Ingested(Result):
+    public = "status run warnings"
+
+    status: str  # stored, replaced or unchanged
+    run: Run
+    analysis: RunAnalysis
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.analysis.warnings
+
+
+def jobs_for(paths: Sequence[Path], tags: Tags, ranks: bool) -> list[Job]:
+    reports = list(
+        dict.fromkeys(report for path in paths for report in reports_in(path))
+    )
+    if len(reports) > 1:
+        reports = [path for path in reports if not path.name.startswith("~$")]
+    if ranks:
+        return [Job(reports, tags)]
+    if tags.label and len(reports) > 1:
+        raise InputError(
+            f"One label cannot name {len(reports)} runs. Leave out --run, or add --ranks "
+            "if these are the ranks of one run."
+        )
+    return [Job([report], tags) for report in reports]
+
+
+def jobs_in_manifest(manifest: Path, defaults: Tags) -> list[Job]:
+    def job(path: Path, tags: Tags) -> Job:
+        if tags.hardware and (beside := manifest.parent / tags.hardware).is_file():
+            tags = replace(tags, hardware=str(beside))
+        return Job([path], layered(tags, defaults))
+
+    return [job(*entry) for entry in read_manifest(manifest)]
+
+
+def analyse(job: Job) -> RunAnalysis:
+    """The run that a job would become. No database is involved."""
+    tags = checked(job.tags)
+    profile = load_profile(tags.hardware) if tags.hardware else None
+    reports = [read_report(path) for path in job.paths]
+    report = pool_ranks(reports) if len(reports) > 1 else reports[0]
+    profile = with_caches(profile, report.profile) if profile else report.profile
+    if profile is None:
+        raise InputError(
+            f"{job.paths[0]} does not say what it ran on. Name the device with "
+            "--hardware; `rooflinedb profiles` lists the built-in ones."
+        )
+    return RunAnalysis.of(report, profile, tags)
+
+
+def with_caches(profile: Profile, measured: Profile | None) -> Profile:
+    """The user's profile, with the cache roofs that were measured beside a report."""
+    if measured is None:
+        return profile
+    return replace(
+        profile, cache_bandwidth={**measured.cache_bandwidth, **profile.cache_bandwidth}
+    )
+
+
+def ingest(
+    store: Store, job: Job, overwrite: bool = False, dry_run: bool = False
+) -> Ingested:
+    analysis = analyse(job)
+    tags = checked(job.tags)
+    if dry_run and not store.exists():
+        label = tags.label or next(_labels(analysis.run))
+        return Ingested("stored", replace(analysis.run, label=label), analysis)
+    with store.reading() if dry_run else store.writing(create=True) as connection:
+        status, run = _place(connection, analysis.run, tags, overwrite)
+        if status != "unchanged" and not dry_run:
+            run = save_analysis(connection, replace(analysis, run=run))
+    return Ingested(status, run, analysis)
+
+
+def _place(
+    connection: Connection, run: Run, tags: Tags, overwrite: bool
+) -> tuple[str, Run]:
+    series = Where(model=run.model, hardware=run.hardware)
+    if tags.label:
+        known = find_runs(connection, replace(series, label=tags.label))
+    else:
+        alike = find_runs(connection, replace(series, digest=run.digest))
+        known = [other for other in alike if _same_tags(other, run, tags)]
+    if not known:
+        return "stored", replace(run, label=tags.label or _free_label(connection, run))
+    old = known[0]
+    if overwrite:
+        return "replaced", replace(
+            run,
+            id=old.id,
+            label=old.label,
+            accepted=old.accepted,
+            excluded=old.excluded,
+        )
+    if old.digest != run.digest:
+        raise RunError(
+            f"{old.name} already holds another report than {run.source}. Add --replace "
+            "to overwrite it, or choose another --run."
+        )
+    if not _same_tags(old, run, tags):
+        raise RunError(
+            f"{old.name} holds this report with other tags. Add --replace, or mend them "
+            "with `rooflinedb tag`."
+        )
+    return "unchanged", old
+
+
+def _same_tags(old: Run, new: Run, given: Tags) -> bool:
+    same_date = given.date in (None, old.date)
+    return same_date and (old.commit, old.branch, old.tags) == (
+        new.commit,
+        new.branch,
+        new.tags,
+    )
+
+
+def _stem(run: Run) -> str:
+    stem = run.commit[:10] if run.commit else run.source[:150] or "run"
+    return f"run-{stem}" if is_reserved(stem) else stem
+
+
+def _labels(run: Run) -> Iterator[str]:
+    dated = f"{_stem(run)}-{run.date:%Y-%m-%d}"
+    return chain([_stem(run), dated], (f"{dated}-{number}" for number in count(2)))
+
+
+def _free_label(connection: Connection, run: Run) -> str:
+    taken = labels_like(connection, run.model, run.hardware, _stem(run))
+    return next(label for label in _labels(run) if label not in taken)

@@ -1,0 +1,146 @@
+"""Turns what a user types for a run into that run."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from rooflinedb.errors import RunError
+from rooflinedb.hardware import hardware_name
+from rooflinedb.records import Run
+from rooflinedb.store import Store
+from rooflinedb.store.runs import Where, find_runs, series_in
+from rooflinedb.text import clean, listing
+
+_LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
+_ID = re.compile(r"#(\d{1,9})")
+_MIN_PREFIX = 4
+
+
+@dataclass(frozen=True)
+class Line:
+    """Which series a user means. Without a branch, it is the main line."""
+
+    model: str | None = None
+    hardware: str | None = None
+    branch: str | None = None
+    main_branch: str | None = None
+
+    @property
+    def main(self) -> tuple[str | None, ...]:
+        """The branches whose runs make up history. A run without one counts too."""
+        return (
+            (None, self.main_branch) if self.main_branch else (None, "main", "master")
+        )
+
+    def where(self) -> Where:
+        branches = self.main if self.branch in self.main else (self.branch,)
+        return replace(scope(self.model, self.hardware), branches=branches)
+
+
+def scope(model: str | None = None, hardware: str | None = None) -> Where:
+    return Where(
+        model=model and clean(model), hardware=hardware and hardware_name(hardware)
+    )
+
+
+def list_runs(store: Store, where: Where) -> list[Run]:
+    with store.reading() as connection:
+        return find_runs(connection, where)
+
+
+def is_reserved(label: str) -> bool:
+    return bool(_LATEST.fullmatch(label) or _ID.fullmatch(label))
+
+
+def resolve(connection: Connection, text: str, within: Where | None = None) -> Run:
+    """A label wins over every other reading, as it may contain any character."""
+    text, within = clean(text), within or Where()
+    found = _candidates(connection, text, within)
+    for narrowed, rest in [] if found else _narrowings(text, within):
+        if found := _candidates(connection, rest, narrowed):
+            break
+    if len(found) > 1:
+        names = (f"{run.name} (#{run.id})" for run in found)
+        raise RunError(f"'{text}' could be {listing(names, 12)}. Give one of these.")
+    if not found:
+        raise RunError(_unknown(text, find_runs(connection, within, last=500)))
+    return found[0]
+
+
+def pair_in(connection: Connection, where: Where) -> Where:
+    """Completes a model and hardware that only one series fits."""
+    pairs = sorted({(model, hardware) for model, hardware, _ in series_in(connection)})
+    fits = [
+        p
+        for p in pairs
+        if where.model in (None, p[0]) and where.hardware in (None, p[1])
+    ]
+    if len(fits) == 1:
+        return replace(where, model=fits[0][0], hardware=fits[0][1])
+    names = listing((f"{model}@{hardware}" for model, hardware in fits or pairs), 12)
+    if fits:
+        raise RunError(f"Choose one of {names} with --model and --hardware.")
+    wanted = f"{where.model or 'any model'} on {where.hardware or 'any hardware'}"
+    raise RunError(
+        f"There are no runs of {wanted}. The database has {names or 'none'}."
+    )
+
+
+def no_runs_on(connection: Connection, where: Where) -> str:
+    pair = where.model, where.hardware
+    branches = [
+        branch or "no branch"
+        for *key, branch in series_in(connection)
+        if tuple(key) == pair
+    ]
+    wanted = " or ".join(filter(None, where.branches or ()))
+    return (
+        f"{where.model}@{where.hardware} has no run to use on {wanted}. Its runs are on "
+        f"{listing(branches)}: choose with --branch or --main-branch, or undo an exclusion."
+    )
+
+
+def _candidates(connection: Connection, text: str, within: Where) -> list[Run]:
+    if latest := _LATEST.fullmatch(text):
+        count = int(latest[1] or 0) + 1
+        newest = find_runs(connection, within, last=count)
+        return newest[:1] if len(newest) == count else []
+    if number := _ID.fullmatch(text):
+        return find_runs(connection, replace(within, id=int(number[1])))
+    found = find_runs(connection, replace(within, label=text))
+    if not found and len(text) >= _MIN_PREFIX:
+        return find_runs(connection, replace(within, commit_prefix=text))
+    return found
+
+
+def _narrowings(text: str, within: Where) -> list[tuple[Where, str]]:
+    """Each way to read MODEL@HARDWARE[:RUN], since models and labels may hold an @."""
+    readings = []
+    for at in (index for index, character in enumerate(text) if character == "@"):
+        hardware, _, rest = text[at + 1 :].partition(":")
+        named = scope(text[:at], hardware)
+        where = replace(
+            within,
+            model=named.model or within.model,
+            hardware=named.hardware or within.hardware,
+        )
+        readings.append((where, rest or "latest"))
+    return readings
+
+
+def _unknown(text: str, runs: Sequence[Run]) -> str:
+    if not runs:
+        return (
+            f"There is no run '{text}', nor any other. `rooflinedb ingest` stores one."
+        )
+    names = {run.label: run.name for run in runs} | {run.name: run.name for run in runs}
+    close = dict.fromkeys(
+        names[name] for name in difflib.get_close_matches(text, names)
+    )
+    hint = f"Did you mean {listing(close)}?"
+    if not close:
+        hint = f"The newest are {listing(run.name for run in runs[:-6:-1])}."
+    return f"There is no run '{text}'. {hint} `rooflinedb runs` lists all."
