@@ -4,7 +4,9 @@ import hashlib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
+from string import digits
 
 UNKNOWN = "–"
 
@@ -12,6 +14,7 @@ _SPACING = re.compile(r"[\t-\r\x85\xa0\u2028\u2029]+")
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # These steer terminals, reverse the text around them, or are illegal in XML or SQL.
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
+_SIGNATURE = re.compile(r"void ([^(]+)\(.*\)")
 _INVISIBLE = re.compile(f"{_COLOUR_CODE}|{_CONTROL}")
 
 
@@ -30,6 +33,12 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", clean(text).casefold()).strip("-")
 
 
+@lru_cache(maxsize=65536)
+def known_digest(*parts: Hashable) -> str:
+    """`digest`, remembered: every run asks again for the same kernels."""
+    return digest(*parts)
+
+
 def digest(*parts: object, length: int = 16) -> str:
     """A short name for some values. Kernel ids rest on it, so it never changes."""
     joined = "\x1f".join("" if part is None else str(part) for part in parts)
@@ -38,10 +47,15 @@ def digest(*parts: object, length: int = 16) -> str:
 
 def shorten(text: str, width: int) -> str:
     """Cuts the middle out, since generated names tend to differ at their end."""
+    if len(text) > width and (signature := _SIGNATURE.fullmatch(text)):
+        text = signature[1]  # C++ kernels differ in their template arguments
     if len(text) <= width:
         return text
-    tail = width // 4
-    return f"{text[: width - tail - 1]}…{text[len(text) - tail :]}"
+    end, start = width - width // 4 - 1, len(text) - width // 4
+    # A part of a number would read as another number.
+    head = text[:end].rstrip(digits) if text[end] in digits else text[:end]
+    tail = text[start:].lstrip(digits) if text[start - 1] in digits else text[start:]
+    return f"{head or text[:end]}…{tail}"
 
 
 def listing(items: Iterable[str], most: int = 8) -> str:
@@ -54,13 +68,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def number(value: float | None, digits: int = 3) -> str:
-    """At least `digits` significant digits, without an exponent where it can."""
+def number(value: float | None, precision: int = 3) -> str:
+    """At least `precision` significant digits, without an exponent where it can."""
     if value is None:
         return UNKNOWN
     if value == 0 or not 1e-4 <= abs(value) < 1e9:
-        return f"{value + 0.0:.{digits}g}"
-    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+        return f"{value + 0.0:.{precision}g}"
+    decimals = max(precision - 1 - math.floor(math.log10(abs(value))), 0)
     return f"{value:,.{decimals}f}"
 
 

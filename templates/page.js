@@ -146,3 +146,7 @@ for (const section of document.querySelectorAll("section.table")) {
   addDownload(section, table);
 }
 linkDotsAndRows();
+// On a phone, a wide chart opens at its middle, where the dots are.
+for (const box of document.querySelectorAll(".chart .scroll")) {
+  box.scrollLeft = (box.scrollWidth - box.clientWidth) / 2;
+}

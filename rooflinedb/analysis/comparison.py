@@ -13,7 +13,7 @@ from rooflinedb.analysis.pairs import Judge, Pair
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.summary import RunAnalysis, share, time_of
 from rooflinedb.records import Kernel, Profile, Result, Run, to_frame
-from rooflinedb.text import listing, number, percent
+from rooflinedb.text import listing, percent
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -218,14 +218,14 @@ class Comparison(Result):
         a, b = self.before, self.after
         if not self.same_workload:
             yield (
-                f"These look like different workloads: only {percent(self.matched_time_pct)} "
+                f"These look like different workloads: {percent(self.matched_time_pct)} "
                 "of the time is in kernels that do the same work. Shares, bounds and "
                 "efficiency can be compared; the totals are no speed-up or slowdown."
             )
         if self.unequal_work:
             yield (
                 "The runs cover different amounts of work: the candidate makes "
-                f"{number(self.call_ratio)}× the baseline's calls."
+                f"{self.call_ratio:.3g}× the baseline's calls."
             )
         if not (a.run.kernel_time_us and b.run.kernel_time_us):
             yield "A run has no kernel time, so there is no relative change to give."

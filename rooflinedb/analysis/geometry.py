@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.records import Ceiling, Kernel, Profile, Result
 from rooflinedb.text import number
 
 XY = tuple[float, float]
+Sides = Sequence[tuple[Profile, Sequence[Kernel]]]
 # How far, as a factor, the axes reach past the outermost point or ridge.
 _MARGIN = 2.5
+# The share of the time that a focused plot may leave outside each axis.
+SPECKS_PCT = 0.5
 
 
 @dataclass(frozen=True)
@@ -51,13 +55,18 @@ class Plot(Result):
     x_range: XY
     y_range: XY
 
+    def position(self, point: Point) -> XY:
+        """Where to draw it: a speck outside the axes goes on their edge."""
+        return max(point.intensity, self.x_range[0]), max(point.tflops, self.y_range[0])
 
-def lay_out(
-    sides: Sequence[tuple[Profile, Sequence[Kernel]]], specs: Sequence[str] = ()
-) -> Plot:
+    def is_outside(self, point: Point) -> bool:
+        return self.position(point) != (point.intensity, point.tflops)
+
+
+def lay_out(sides: Sides, specs: Sequence[str] = (), focus: bool = False) -> Plot:
     """Roofs for `specs` and for those that the drawn kernels use.
 
-    Sides with the same ceilings share the first one's lines.
+    With `focus`, the axes leave out far specks that would squeeze all the other dots.
     """
     points = [
         point
@@ -65,38 +74,61 @@ def lay_out(
         for kernel in kernels
         for point in _points(kernel, side)
     ]
-    reasons = (_why_undrawn(kernel) for _, kernels in sides for kernel in kernels)
-    roofs: dict[int, list[Ceiling]] = {}
-    first_alike = [
-        next(i for i, (other, _) in enumerate(sides) if _alike(other, profile))
-        for profile, _ in sides
-    ]
-    for side in set(first_alike):
-        profile = sides[side][0]
-        used = {p.kernel.compute_spec for p in points if first_alike[p.side] == side}
-        found = {c for spec in {*used, *specs} if (c := profile.ceiling(spec))}
-        highest = max(profile.ceilings.values(), key=lambda ceiling: ceiling.rate)
-        roofs[side] = sorted(found or {highest}, key=lambda c: c.compute_spec)
-
+    roofs = _roofs(sides, points, specs)
     ceilings = [ceiling for group in roofs.values() for ceiling in group]
     ridges = [r for c in ceilings for r in (c.ai_ridge_maf, c.ai_ridge_mtf) if r]
     rates = [r for c in ceilings for r in (c.theoretical, c.measured) if r]
-    xs = [point.intensity for point in points] + ridges
-    x_range = min(*xs, min(ridges) / 10) / _MARGIN, max(xs) * _MARGIN
-    ys = [point.tflops for point in points] + rates
-    lowest_roof = min(profile.bandwidth for profile, _ in sides) * min(xs)
-    lines = (
-        line
-        for side, group in roofs.items()
-        for line in _lines(sides[side][0], group, side, x_range)
-    )
+
+    def span(name: str, roof: list[float]) -> XY:
+        values = [getattr(point, name) for point in points] + roof
+        core = min([*_past_specks(points, name)[:1], *roof])
+        low = core if focus and core > 10 * min(values) else min(values)
+        return low / _MARGIN, max(values) * _MARGIN
+
+    x_range = span("intensity", [*ridges, min(ridges) / 10])
+    slope_start = min(profile.bandwidth for profile, _ in sides) * x_range[0] * _MARGIN
+    reasons = (_why_undrawn(kernel) for _, kernels in sides for kernel in kernels)
     return Plot(
-        lines=tuple(lines),
+        lines=tuple(
+            line
+            for side, group in roofs.items()
+            for line in _lines(sides[side][0], group, side, x_range)
+        ),
         points=tuple(points),
         undrawn=dict(Counter(reason for reason in reasons if reason)),
         x_range=x_range,
-        y_range=(min(*ys, lowest_roof) / _MARGIN, max(ys) * _MARGIN),
+        y_range=span("tflops", [*rates, slope_start]),
     )
+
+
+def _roofs(
+    sides: Sides, points: list[Point], specs: Sequence[str]
+) -> dict[int, list[Ceiling]]:
+    """Each side's ceilings. Sides on the same profile share the first one's."""
+    profiles = [profile for profile, _ in sides]
+    owner = [
+        next(i for i, p in enumerate(profiles) if _alike(p, own)) for own in profiles
+    ]
+    roofs = {}
+    for side in sorted(set(owner)):
+        profile = profiles[side]
+        used = {
+            point.kernel.compute_spec for point in points if owner[point.side] == side
+        }
+        found = {c for spec in {*used, *specs} if (c := profile.ceiling(spec))}
+        highest = max(profile.ceilings.values(), key=lambda ceiling: ceiling.rate)
+        roofs[side] = sorted(found or {highest}, key=lambda c: c.compute_spec)
+    return roofs
+
+
+def _past_specks(points: list[Point], name: str) -> list[float]:
+    """One coordinate of the points, ascending, without the lowest that take no time."""
+    ordered = sorted((getattr(point, name), point.kernel.total_us) for point in points)
+    spare_us = SPECKS_PCT / 100 * sum(us for _, us in ordered)
+    sums = accumulate(us for _, us in ordered)
+    return [
+        value for (value, _), us in zip(ordered, sums, strict=True) if us > spare_us
+    ]
 
 
 def _alike(a: Profile, b: Profile) -> bool:

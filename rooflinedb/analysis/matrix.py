@@ -17,8 +17,12 @@ class Cell(Result):
     public = """run speedup modelled_speedup predicted_speedup matched_time_pct losers
         warnings"""
 
-    run: Run
+    analysis: RunAnalysis
     comparison: Comparison | None  # None for the reference, or where it has no run
+
+    @property
+    def run(self) -> Run:
+        return self.analysis.run
 
     @property
     def speedup(self) -> float | None:
@@ -74,7 +78,7 @@ def tabulate(latest: Sequence[RunAnalysis], reference: str, aliases: Aliases) ->
         compared = (
             compare(base, analysis, aliases) if base and base is not analysis else None
         )
-        return Cell(analysis.run, compared)
+        return Cell(analysis, compared)
 
     ordered = sorted(
         latest, key=lambda a: (a.run.model, a.run.hardware != reference, a.run.hardware)

@@ -47,13 +47,16 @@ FAMILIES = {
 @lru_cache(maxsize=16384)
 def family(op: str) -> str:
     """One name for all spellings of an op; an op with no others keeps its own."""
-    if op.startswith("triton_"):
-        return re.sub(r"_\d+$", "", op)  # the suffix is its place in the graph
     bare = op.rpartition("::")[2].lstrip("_").casefold()
     found = (
         name for name, known in FAMILIES.items() if re.fullmatch(known.pattern, bare)
     )
-    return next(found, op)
+    return next(found, unnumbered(op))
+
+
+def unnumbered(name: str) -> str:
+    """Without a Triton name's suffix, which is only its place in the graph."""
+    return re.sub(r"_\d+$", "", name) if name.startswith("triton_") else name
 
 
 def category(op: str) -> str:

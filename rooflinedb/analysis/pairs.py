@@ -7,7 +7,7 @@ from statistics import median
 from typing import Literal
 
 from rooflinedb.analysis.matching import Match, Rung
-from rooflinedb.analysis.ops import family, operands
+from rooflinedb.analysis.ops import family, operands, unnumbered
 from rooflinedb.analysis.roofline import roof_us
 from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.records import CUT_SHORT, Kernel, Measurement, Result
@@ -160,7 +160,8 @@ def is_regrouped(a: Measurement, b: Measurement) -> bool:
 
 def launches_differ(a: Measurement, b: Measurement) -> bool:
     known = all(k.gpu_kernels and CUT_SHORT not in k.gpu_kernels for k in (a, b))
-    return known and a.gpu_kernels != b.gpu_kernels
+    ours, theirs = ({unnumbered(name) for name in k.gpu_kernels} for k in (a, b))
+    return known and ours != theirs
 
 
 def _effects(a: Kernel, b: Kernel) -> dict[str, float | None]:

@@ -1,6 +1,7 @@
 """Places a measurement under its roof. docs/roofline.md states these rules."""
 
-from dataclasses import fields
+import math
+from itertools import compress
 from typing import Any
 
 from rooflinedb.records import Ceiling, Kernel, Measurement, Profile
@@ -10,7 +11,7 @@ BALANCED = (0.9, 1.1)
 # FLOPs / µs / MEGA is TFLOP/s, and bytes / µs / MEGA is TB/s.
 MEGA = 1e6
 
-_MEASURED = [field.name for field in fields(Measurement)]
+_NO_METRICS: dict[str, Any] = dict.fromkeys(Kernel.__annotations__)
 _READERS_FLAGS = ("spec_inferred", "work_corrected")
 
 Metrics = dict[str, Any]
@@ -18,9 +19,10 @@ Metrics = dict[str, Any]
 
 def place(measured: Measurement, profile: Profile) -> Kernel:
     """Derives every metric afresh, so a Kernel may be placed under another roof."""
-    values = {name: getattr(measured, name) for name in _MEASURED}
-    values["tflops"] = _rate(measured.tflops, measured.flops, measured.mean_us)
-    values["tb_per_s"] = _rate(measured.tb_per_s, measured.bytes, measured.mean_us)
+    values = vars(measured) | _NO_METRICS
+    mean_us = measured.mean_us
+    values["tflops"] = _rate(measured.tflops, measured.flops, mean_us)
+    values["tb_per_s"] = _rate(measured.tb_per_s, measured.bytes, mean_us)
     if measured.flops is not None and measured.bytes:
         values["intensity"] = measured.flops / measured.bytes
 
@@ -34,8 +36,8 @@ def place(measured: Measurement, profile: Profile) -> Kernel:
         values |= _distance(measured, values, ceiling, profile.bandwidth)
         values["headroom_us"] = max(measured.total_us - measured.calls * fastest_us, 0)
         values["limiting_level"] = _limiting_level(measured, ceiling, profile)
-    values["flags"] = _flags(measured, ceiling, values.get("efficiency_pct"))
-    return Kernel(**values)
+    values["flags"] = _flags(measured, ceiling, values["efficiency_pct"])
+    return Kernel.of(values)
 
 
 def roof_us(measured: Measurement, profile: Profile) -> float | None:
@@ -71,7 +73,7 @@ def _bound(measured: Measurement, ceiling: Ceiling | None) -> Metrics:
 def _distance(
     measured: Measurement, rates: Metrics, ceiling: Ceiling | None, bandwidth: float
 ) -> Metrics:
-    slope = rates.get("intensity", float("inf")) * bandwidth
+    slope = math.inf if rates["intensity"] is None else rates["intensity"] * bandwidth
     reference = min(slope, ceiling.rate) if ceiling else slope
     peak = ceiling.theoretical if ceiling else slope
     tflops = rates["tflops"]
@@ -95,6 +97,8 @@ def _limiting_level(
     measured: Measurement, ceiling: Ceiling | None, profile: Profile
 ) -> str | None:
     """Of the memory levels and the arithmetic, the one that needs the most time."""
+    if not profile.cache_bandwidth:
+        return None
     traffic = {"l2": measured.l2_bytes, "l1": measured.l1_bytes}
     needs = {
         level: moved / profile.cache_bandwidth[level]
@@ -119,8 +123,8 @@ def _flags(
         "no_bytes": measured.flops is not None and measured.bytes is None,
         "outlier_calls": _has_outliers(measured),
     }
-    kept = [flag for flag in measured.flags if flag in _READERS_FLAGS]
-    return (*(flag for flag, raised in doubts.items() if raised), *kept)
+    kept = filter(_READERS_FLAGS.__contains__, measured.flags)
+    return (*compress(doubts, doubts.values()), *kept)
 
 
 def _has_outliers(measured: Measurement) -> bool:

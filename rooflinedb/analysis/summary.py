@@ -209,9 +209,10 @@ def _doubts(kernels: Sequence[Kernel], profile: Profile) -> Iterable[str]:
         )
     roofless = [k for k in kernels if "no_ceiling" in k.flags and not k.bound_type]
     if time_of(roofless) > whole_us / 20:
-        specs = sorted(
-            {k.compute_spec or "work of unknown precision" for k in roofless}
-        )
+        by_spec = grouped(roofless, lambda k: k.compute_spec or "unknown precisions")
+        specs = [
+            s for s, ks in by_spec.items() if time_of(ks) > time_of(roofless) / 100
+        ]
         yield (
             f"{percent(share(time_of(roofless), whole_us))} of the time has no bound: "
             f"{profile.name} has no ceiling for {listing(specs)}."

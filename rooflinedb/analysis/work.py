@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from rooflinedb.analysis import ops
 from rooflinedb.records import Gemm, Measurement
@@ -33,6 +34,7 @@ def with_spec(kernel: Measurement) -> Measurement:
     return replace(kernel, compute_spec=spec, flags=(*kernel.flags, "spec_inferred"))
 
 
+@lru_cache(maxsize=16384)
 def gemm_of(op: str, input_dims: str | None) -> Gemm | None:
     if op not in _HAS_BIAS:
         return None

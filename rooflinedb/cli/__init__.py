@@ -2,6 +2,7 @@
 `--help` is quick and no command pays for another's libraries.
 """
 
+import gc
 import io
 import os
 import sys
@@ -88,8 +89,12 @@ def main() -> None:
             )  # an ASCII terminal is no reason to fail
     # NumPy's thread pool takes longer to start than any of our sums take to run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and rows make many objects and next to no cycles; collect less often.
+    gc.set_threshold(100_000)
     try:
         app()
     except (RooflineError, OSError) as problem:
         error(str(problem))
         sys.exit(FAILED)
+    finally:
+        gc.freeze()  # spares the interpreter a last sweep on its way out

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -25,9 +25,6 @@ from rooflinedb.cli.options import (
     option,
 )
 from rooflinedb.cli.output import Output, note
-
-if TYPE_CHECKING:
-    from rooflinedb.reports.model import Chart
 
 _ROWS = 10
 
@@ -57,15 +54,15 @@ def show(
     \b
     rooflinedb show llama@mi300x --html run.html
     """
-    from rooflinedb.reports.documents.run import run_chart, run_document
+    from rooflinedb.reports.documents.run import run_document
     from rooflinedb.store import Store
     from rooflinedb.usecases.compare import load
 
-    output = Output(as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top)
+    output = Output(
+        as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, plot=plot, top=top
+    )
     analysis = load(Store(db), run, model, hardware)
     output.deliver(analysis, run_document(analysis))
-    if plot:
-        _save(run_chart(analysis), plot)
 
 
 def compare(
@@ -112,14 +109,18 @@ def compare(
         raise typer.BadParameter("one chart shows one candidate.", param_hint="--plot")
     from rooflinedb.analysis.comparison import Filter
     from rooflinedb.reports.documents.comparison import (
-        comparison_chart,
         comparisons_document,
     )
     from rooflinedb.store import Store
     from rooflinedb.usecases import compare as use
 
     output = Output(
-        as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top or _ROWS
+        as_json=as_json,
+        html=html,
+        xlsx=xlsx,
+        markdown=markdown,
+        plot=plot,
+        top=top or _ROWS,
     )
     found = use.compare(
         Store(db),
@@ -131,8 +132,6 @@ def compare(
         only=Filter(op, category, bound, top),
     )
     output.deliver(found, comparisons_document(found))
-    if plot:
-        _save(comparison_chart(found.comparisons[0]), plot)
 
 
 def matrix(
@@ -185,14 +184,7 @@ def analyze(
     sheet.write(workbook, with_plot=not skip_plot)
     bounds = [kernel.bound_type for kernel in sheet.kernels]
     result = {"workbook": str(workbook), "sheet": sheet.name, "bounds": bounds}
-    Output(as_json=as_json).deliver(result, sheet.document())
+    Output(as_json=as_json, plot=None if skip_plot else plot_output).deliver(
+        result, sheet.document()
+    )
     note(f"Wrote {workbook}")
-    if plot_output and not skip_plot:
-        _save(sheet.chart(), plot_output)
-
-
-def _save(chart: "Chart", path: Path) -> None:
-    from rooflinedb.reports.charts import save_chart
-
-    save_chart(chart, path)
-    note(f"Wrote {path}")

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 FAILED, REGRESSION = 1, 3
+_STANDARD_OUTPUT = Path("-")
 
 
 def say(message: str) -> None:
@@ -37,9 +38,13 @@ def error(message: str) -> None:
 
 
 def print_json(result: object) -> None:
+    print(_json(result))
+
+
+def _json(result: object) -> str:
     from rooflinedb.records import plain
 
-    print(json.dumps(plain(result), indent=2, allow_nan=False))
+    return json.dumps(plain(result), indent=2, allow_nan=False)
 
 
 def progress(items: Sequence[T]) -> Iterable[T]:
@@ -79,6 +84,7 @@ class Output:
     html: Path | None = None
     xlsx: Path | None = None
     markdown: Path | None = None
+    plot: Path | None = None
     top: int | None = None
 
     def __post_init__(self) -> None:
@@ -89,37 +95,40 @@ class Output:
 
     @property
     def _markdown_is_printed(self) -> bool:
-        return self.markdown == Path("-")
+        return self.markdown == _STANDARD_OUTPUT
 
     def deliver(self, result: object, document: "Document") -> None:
-        if self.as_json:
-            print_json(result)
-        elif not self._markdown_is_printed:
+        # Files first: a reader of the output, such as `head`, may hang up early.
+        self._write(document)
+        if self.as_json or self._markdown_is_printed:
+            print(_json(result) if self.as_json else self._markdown_of(document))
+            for warning in (w for part in document.walk() for w in part.warnings):
+                warn(warning)
+        else:
             from rooflinedb.reports.render.terminal import print_document
 
             print_document(document, self.top, warn)
-        if self.as_json or self._markdown_is_printed:
-            for warning in (w for part in document.walk() for w in part.warnings):
-                warn(warning)
-        self._write(document)
+        for path in (self.html, self.xlsx, self.markdown, self.plot):
+            if path and path != _STANDARD_OUTPUT:
+                note(f"Wrote {path}")
+
+    def _markdown_of(self, document: "Document") -> str:
+        from rooflinedb.reports.render.markdown import markdown_text
+
+        return markdown_text(document, self.top)
 
     def _write(self, document: "Document") -> None:
-        if self.markdown:
-            from rooflinedb.reports.render.markdown import markdown_text
-
-            text = markdown_text(document, self.top)
-            if self._markdown_is_printed:
-                print(text, end="")
-            else:
-                write_text(self.markdown, text)
-                note(f"Wrote {self.markdown}")
+        if self.markdown and not self._markdown_is_printed:
+            write_text(self.markdown, self._markdown_of(document))
         if self.html:
             from rooflinedb.reports.render.html import html_text
 
             write_text(self.html, html_text(document))
-            note(f"Wrote {self.html}")
         if self.xlsx:
             from rooflinedb.reports.render.xlsx import write_xlsx
 
             write_xlsx(document, self.xlsx)
-            note(f"Wrote {self.xlsx}")
+        if self.plot:
+            from rooflinedb.reports.charts import save_roofline
+
+            save_roofline(document, self.plot)

@@ -113,12 +113,13 @@ class CsvFiles(Book):
     def __init__(self, path: Path, files: Iterable[Path]) -> None:
         self._files = {_CSV_NAME.sub(r"\1", file.name): file for file in files}
         self._contents: dict[str, bytes] = {}
+        self._encodings: dict[str, str] = {}
         super().__init__(path, self._files)
 
     def grids(self, name: str) -> Iterator[Grid]:
         data = self._content(name)
-        encoding = encoding_of(data)
-        ends_mid_line = not data.rstrip(b"\0").endswith((b"\n", b"\r"))
+        encoding = self._encodings[name]
+        ends_mid_line = not data[-2:].rstrip(b"\0").endswith((b"\n", b"\r"))
         csv.field_size_limit(limits.MAX_BYTES)  # call stacks pass the default
         for delimiter in ",;\t":
             text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace", newline="")
@@ -147,6 +148,7 @@ class CsvFiles(Book):
                 limits.check_size(self.path, held + _unpacked_size(file))
                 with _open(file) as stream:
                     self._contents[name] = stream.read()
+            self._encodings[name] = encoding_of(self._contents[name])
         return self._contents[name]
 
 

@@ -1,13 +1,14 @@
 """A plain table, CSV or XLSX, with a row per kernel and units in its headers."""
 
 import re
+from typing import Any
 
 from rooflinedb.analysis.ops import category
 from rooflinedb.analysis.pooling import pool
 from rooflinedb.analysis.work import inferred_spec
 from rooflinedb.errors import InputError
 from rooflinedb.readers.book import Book
-from rooflinedb.readers.rows import kernel_rows, require_kernels, timing
+from rooflinedb.readers.rows import kernel_rows, require_kernels, timings
 from rooflinedb.readers.table import Columns, Row, Table, find_table, spelling
 from rooflinedb.records import Gemm, Measurement, Report
 from rooflinedb.records.shapes import as_text, compute_spec, precision
@@ -76,7 +77,8 @@ def read(book: Book) -> Report:
     table = _table(book)
     assert table, "recognised"
     _check_units(table)
-    rows = [_measurement(row) for row in kernel_rows(table)]
+    lines = kernel_rows(table)
+    rows = list(map(_measurement, lines, timings(table, lines)))
     require_kernels(table, len(rows))
     if not any(row.flops is not None for row in rows):
         table.notes.append("The table gives no FLOPs, so its kernels have no roofline.")
@@ -115,7 +117,7 @@ def _check_units(table: Table) -> None:
             )
 
 
-def _measurement(row: Row) -> Measurement:
+def _measurement(row: Row, timing: dict[str, Any]) -> Measurement:
     op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
     kind = row.text("category") or category(op)
     dtype = precision(
@@ -147,5 +149,5 @@ def _measurement(row: Row) -> Measurement:
         flops=flops,
         bytes=row.number("bytes"),
         flags=("spec_inferred",) if spec and not compute_spec(stated) else (),
-        **timing(row),
+        **timing,
     )

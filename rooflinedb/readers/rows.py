@@ -1,47 +1,53 @@
 """What every table of kernels has: rows that people added, and times."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.table import Row, Table, spelling
 
 _TOTALS = {"total", "totals", "grandtotal", "subtotal", "average", "gesamt", "summe"}
+_SUSPECT = {*_TOTALS, "sum"}
 _TIMES = ("total_us", "mean_us")
+_SPREAD = ("median_us", "std_us", "min_us", "max_us")
 
 
-def kernel_rows(table: Table) -> Iterator[Row]:
+def kernel_rows(table: Table) -> list[Row]:
     """The rows that are kernels: no totals, units or remarks."""
-    numeric = [field for field, column in table.columns.items() if column.factor]
-    for row in table.rows:
-        name = row.text("op")
-        if name and not any(row.raw(field) != "" for field in numeric):
+    numeric = [column.index for column in table.columns.values() if column.factor]
+    rows = []
+    for row, name in zip(table.rows, table.texts("op", table.rows), strict=True):
+        if name and all(row.cells[index] == "" for index in numeric):
             table.notes.append(
                 f"Row {row.line} ('{name[:40]}') has no numbers and was left out."
             )
-        elif name and spelling(name[:20]) not in (*_TOTALS, "sum"):
-            yield row
-        elif _is_addition(row):
-            continue
-        elif name:
-            yield row  # an op that is really called sum
-        else:
-            row.fail("op", "the name is missing")
+        elif name and spelling(name[:20]) not in _SUSPECT:
+            rows.append(row)
+        elif not _is_addition(row):
+            # An op may really be called sum.
+            rows.append(row if name else row.fail("op", "the name is missing"))
+    return rows
 
 
-def timing(row: Row) -> dict[str, Any]:
-    """The time fields of a measurement."""
-    calls = row.number("calls") if "calls" in row.table else 1
-    if not calls:
-        row.fail("calls", "the number of calls must be above zero")
-    total_us, mean_us = row.number("total_us"), row.number("mean_us")
-    if total_us is None:
-        if mean_us is None:
-            row.fail(next(f for f in _TIMES if f in row.table), "the time is missing")
-        total_us = mean_us * calls
-    spread = {f: row.number(f) for f in ("median_us", "std_us", "min_us", "max_us")}
-    return {"calls": calls, "total_us": total_us, **spread}
+def timings(table: Table, rows: Sequence[Row]) -> list[dict[str, Any]]:
+    """For each row, the time fields of its measurement."""
+    counts = table.numbers("calls", rows) if "calls" in table else [1] * len(rows)
+    columns = (table.numbers(field, rows) for field in (*_TIMES, *_SPREAD))
+    found = []
+    for row, calls, total_us, mean_us, *spread in zip(
+        rows, counts, *columns, strict=True
+    ):
+        if not calls:
+            row.fail("calls", "the number of calls must be above zero")
+        if total_us is None:
+            if mean_us is None:
+                row.fail(next(f for f in _TIMES if f in table), "the time is missing")
+            total_us = mean_us * calls
+        found.append(
+            dict(zip(_SPREAD, spread, strict=True), calls=calls, total_us=total_us)
+        )
+    return found
 
 
 def require_kernels(table: Table, count: int) -> None:

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -72,13 +73,13 @@ class Table:
         first = next(iter(self.columns.values()))
         short = []
         for line, cells in lines:
-            if not any(cell != "" and str(cell).strip() for cell in cells):
+            if not any(map(str.strip, map(str, cells))):
                 continue
             if len(self.rows) >= most:
                 raise InputError(
                     f"{self.where} has more than the limit of {most:,} rows."
                 )
-            if any(str(cell).strip() for cell in cells[width:]):
+            if len(cells) > width and any(map(cell_text, cells[width:])):
                 raise InputError(
                     f"{self.where}, row {line} has more fields than the header. Put "
                     f"quotes around values that contain '{self._grid.delimiter}'."
@@ -94,17 +95,32 @@ class Table:
                 "Copy it again, or end the row with a line break."
             )
 
+    def cells(self, field: str, rows: Sequence["Row"]) -> list[Any]:
+        column = self.columns.get(field)
+        return [row.cells[column.index] for row in rows] if column else [""] * len(rows)
+
+    def texts(self, field: str, rows: Sequence["Row"]) -> list[str]:
+        return list(map(cell_text, self.cells(field, rows)))
+
+    def numbers(self, field: str, rows: Sequence["Row"]) -> list[float | None]:
+        """`Row.number` for a whole column, and many times faster for a clean one."""
+        if field not in self:
+            return [None] * len(rows)
+        factor, cells = self.columns[field].factor or 1, self.cells(field, rows)
+        with suppress(ValueError, TypeError):
+            values = [float(cell) * factor if cell != "" else None for cell in cells]
+            known = [*filter(None, values)]
+            in_range = min(known, default=1) > _SMALLEST and sum(known) < _LARGEST
+            if in_range and self.mark == ".":
+                return values
+        return [row.number(field) for row in rows]
+
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark, for the cells that could be read with either."""
-        indexes = [c.index for c in self.columns.values() if c.factor is not None]
-        cells = [
-            c
-            for row in self.rows
-            for i in indexes
-            if isinstance(c := row.cells[i], str)
-        ]
-        commas = any("," in cell for cell in cells)
+        numeric = [field for field, column in self.columns.items() if column.factor]
+        cells = [c for f in numeric for c in self.cells(f, self.rows) if type(c) is str]
+        commas = "," in "".join(cells)
         if not commas and self._grid.delimiter != ";":
             return "."
         return decimal_mark(cells, None)
@@ -165,6 +181,8 @@ class Row:
 
 
 def cell_text(cell: Any) -> str:
+    if type(cell) is str:
+        return clean(cell)
     # A spreadsheet holds the label 12 as the number 12.0.
     return clean(
         str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

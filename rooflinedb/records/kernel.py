@@ -1,12 +1,13 @@
 """One op with its argument shapes, pooled over its calls."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from rooflinedb.records.profile import CeilingKind
 from rooflinedb.records.result import Result
 from rooflinedb.records.shapes import precisions, tensors
-from rooflinedb.text import digest
+from rooflinedb.text import known_digest
 
 Bound = Literal["memory", "compute"]
 Bottleneck = Literal["memory", "balanced", "compute"]
@@ -74,11 +75,18 @@ class Measurement:
     reported_bytes: float | None = None
     flags: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Like `cls(**values)`, which sets frozen fields one by one at ten times the cost."""
+        record = object.__new__(cls)
+        vars(record).update(values)
+        return record
+
     @property
     def id(self) -> str:
         """The same for the same op and arguments, in every run and database."""
         arguments = self.input_types, self.input_strides, self.concrete_inputs
-        return digest(self.op, self.input_dims, *arguments)
+        return known_digest(self.op, self.input_dims, *arguments)
 
     @property
     def mean_us(self) -> float:

@@ -51,7 +51,8 @@ class AnalyzedSheet:
                 f"{bounds['memory']} memory-bound{unknown}."
             ],
             sections=[
-                ceilings_table([(self.profile, [self.profile.ceilings[ANY_SPEC]])])
+                self.chart(),
+                ceilings_table([(self.profile, [self.profile.ceilings[ANY_SPEC]])]),
             ],
         )
 

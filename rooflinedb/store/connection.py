@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Engine, NullPool, create_engine
+from sqlalchemy import Connection, Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from rooflinedb.errors import DatabaseError
@@ -23,9 +23,11 @@ def open_engine(location: Location) -> Engine:
         def connect() -> sqlite3.Connection:
             # The driver's own transactions begin too late to be safe under a race. The
             # rollback journal stays: WAL fails on network file systems.
-            return sqlite3.connect(file, timeout=lock_wait(), isolation_level=None)
+            return sqlite3.connect(
+                file, timeout=lock_wait(), isolation_level=None, check_same_thread=False
+            )
 
-        return create_engine("sqlite://", creator=connect, poolclass=NullPool)
+        return create_engine("sqlite://", creator=connect, poolclass=QueuePool)
     options: dict[str, Any] = {"client_encoding": "utf8", "connect_timeout": 15}
     options = {
         key: value for key, value in options.items() if key not in location.url.query

@@ -1,8 +1,10 @@
 """Stores and loads a whole run: its profile, kernels and collectives."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from operator import attrgetter, itemgetter
+from types import SimpleNamespace
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -13,14 +15,16 @@ from rooflinedb.records import Collective, Gemm, Kernel, Profile, Run
 from rooflinedb.store import schema
 from rooflinedb.store.runs import save_run
 from rooflinedb.store.schema import collectives, kernels, measurements, traits
-from rooflinedb.store.shared import batches, intern
-from rooflinedb.text import digest
+from rooflinedb.store.shared import batches, insert_many, intern
+from rooflinedb.text import digest, known_digest
 
 _KEYS = ("id", "digest", "run_id", "kernel_id", "traits_id", "position")
 _IDENTITY, _TRAITS, _MEASURED, _COLLECTIVE = (
     [column for column in table.c if column.name not in _KEYS]
     for table in (kernels, traits, measurements, collectives)
 )
+_traits_of = attrgetter(*(column.name for column in _TRAITS))
+_numbers_of = attrgetter(*(column.name for column in _MEASURED[:-1]))  # but the flags
 _KERNELS = select(*_IDENTITY, *_TRAITS, *_MEASURED).select_from(
     measurements.join(kernels).join(traits)
 )
@@ -30,30 +34,14 @@ def save_analysis(connection: Connection, analysis: RunAnalysis) -> Run:
     """Adds a run; or, if it has an id, puts it in that run's place."""
     document = asdict(analysis.profile)
     key = digest(json.dumps(document, sort_keys=True), length=32)
-    profile_id = intern(connection, schema.profiles, {key: {"document": document}})[key]
+    profile_id = intern(
+        connection, schema.profiles, {key: SimpleNamespace(document=document)}
+    )[key]
     run_id = save_run(connection, analysis.run, profile_id=profile_id)
     for table in (measurements, collectives):
         connection.execute(table.delete().where(table.c.run_id == run_id))
 
-    values = [vars(kernel) for kernel in analysis.kernels]
-    ids = [kernel.id for kernel in analysis.kernels]
-    described = _columns(values, _TRAITS)
-    digests = [digest(*row.values(), length=32) for row in described]
-    kernel_ids = intern(
-        connection, kernels, dict(zip(ids, _columns(values, _IDENTITY), strict=True))
-    )
-    traits_ids = intern(connection, traits, dict(zip(digests, described, strict=True)))
-    rows = _columns(values, _MEASURED)
-    for row, kernel, trait in zip(rows, ids, digests, strict=True):
-        row.update(
-            run_id=run_id, kernel_id=kernel_ids[kernel], traits_id=traits_ids[trait]
-        )
-        row["flags"] = ",".join(row["flags"])
-    # In key order, the pages of the table fill up instead of splitting.
-    connection.execute(
-        measurements.insert(), sorted(rows, key=lambda row: row["kernel_id"])
-    )
-
+    _insert_kernels(connection, run_id, analysis.kernels)
     if analysis.collectives:
         listed = enumerate(analysis.collectives)
         rows = [{"run_id": run_id, "position": i, **vars(row)} for i, row in listed]
@@ -101,9 +89,25 @@ def load_kernels(
     return found
 
 
-def _columns(values: list[dict[str, Any]], columns: list[Any]) -> list[dict[str, Any]]:
-    names = [column.name for column in columns]
-    return [{name: row[name] for name in names} for row in values]
+def _insert_kernels(
+    connection: Connection, run_id: int, rows: Sequence[Kernel]
+) -> None:
+    ids = [kernel.id for kernel in rows]
+    described = [known_digest(*_traits_of(kernel)) for kernel in rows]
+    kernel_ids = intern(connection, kernels, dict(zip(ids, rows, strict=True)))
+    traits_ids = intern(connection, traits, dict(zip(described, rows, strict=True)))
+    values = [
+        (
+            run_id,
+            kernel_ids[key],
+            traits_ids[trait],
+            *_numbers_of(kernel),
+            ",".join(kernel.flags),
+        )
+        for kernel, key, trait in zip(rows, ids, described, strict=True)
+    ]
+    # In key order, the pages of the table fill up instead of splitting.
+    insert_many(connection, measurements, sorted(values, key=itemgetter(1)))
 
 
 def _kernel(row: Mapping[Any, Any]) -> Kernel:
@@ -114,4 +118,4 @@ def _kernel(row: Mapping[Any, Any]) -> Kernel:
         "gpu_kernels": tuple(row["gpu_kernels"]),
         "flags": tuple(row["flags"].split(",")) if row["flags"] else (),
     }
-    return Kernel(**{**row, **converted})
+    return Kernel.of({**row, **converted})

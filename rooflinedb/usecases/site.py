@@ -182,10 +182,13 @@ class _Site:
                 Gate(self._store, line).judge(judged, None, source) if judged else None
             )
             steps = {i: _name("compare", self._by_id[i]) for i in self._steps(line)}
+            latest = self._load(runs[-1].id)
             page = series_document(
-                runs, history, changes, check, self._links, Links(None, steps)
+                runs, latest, history, changes, check, self._links, Links(None, steps)
             )
-            overview = Overview.of(runs, line.branch, href, changes, check, self._links)
+            overview = Overview.of(
+                runs, latest, line.branch, href, changes, check, self._links
+            )
             return replace(page, title=overview.name, links=[_HOME, _MATRIX]), asdict(
                 overview
             )

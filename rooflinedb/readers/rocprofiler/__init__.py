@@ -106,6 +106,11 @@ def _notes(rows: Sequence[Measurement], dispatches: int, timed: int) -> Iterator
             f"{dispatches - timed} of {dispatches} dispatches have timestamps that give no "
             "duration, and are left out."
         )
+    if any(row.flops == 0 for row in rows):
+        yield (
+            "Integer instructions are not counted as FLOPs, so a kernel with zero FLOPs "
+            "is held against the bandwidth alone, and its headroom may not be real."
+        )
     missing = [
         name
         for f, name in _QUANTITIES.items()

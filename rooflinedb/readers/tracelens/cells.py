@@ -1,7 +1,6 @@
 """Cells that hold Python reprs. They are never evaluated, and may be cut anywhere."""
 
 import re
-from functools import lru_cache
 
 from rooflinedb.readers.numbers import BLANKS
 from rooflinedb.records import CUT_SHORT
@@ -9,13 +8,12 @@ from rooflinedb.text import clean
 
 _BRACKETS = str.maketrans("()'", '[]"')
 _NUMPY_SCALAR = re.compile(r"np\.\w{1,16}\(([^()]*)\)")
-_STRING = r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\""""
+_STRING = r"""'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)\""""
 _LISTED_NAME = re.compile(_STRING)
 _DETAILED_NAME = re.compile(rf"""['"]name['"]:\s*(?:{_STRING})""")
 _WHOLE_NUMBER = re.compile(r"""['"](\w+)['"]:\s*(?:np\.\w+\()?(\d{1,18})\b""")
 
 
-@lru_cache(maxsize=65536)
 def canonical(text: str) -> str | None:
     """Compact JSON, alike for lists and tuples. Kernel ids rest on this spelling."""
     text = _NUMPY_SCALAR.sub(r"\1", text).translate(_BRACKETS)

@@ -1,9 +1,13 @@
 """A row of any TraceLens kernel table, as a measurement."""
 
+import re
+from functools import lru_cache
+from typing import Any
+
 from rooflinedb.analysis import ops, work
 from rooflinedb.readers.limits import MAX_NESTING, too_deep
 from rooflinedb.readers.numbers import BLANKS
-from rooflinedb.readers.rows import kernel_rows, timing
+from rooflinedb.readers.rows import kernel_rows, timings
 from rooflinedb.readers.table import Row, Table, cell_text, spelling
 from rooflinedb.readers.tracelens.cells import (
     canonical,
@@ -16,62 +20,85 @@ from rooflinedb.records.shapes import as_text, compute_spec
 
 _ARGUMENTS = ("input_dims", "input_types", "input_strides", "concrete_inputs")
 
+_TEXTS = ("op", "category", "compute_spec", "params", *_ARGUMENTS)
+_AMOUNTS = ("flops", "bytes", "tflops", "tb_per_s")
+_SIZE = re.compile(r"(\d{1,18})(?:[.,]0*)?")
+
 Arguments = dict[str, str | None]
+
+
+class _TooDeep(Exception):
+    """Names the field whose brackets pass the limit."""
 
 
 def measurements(table: Table, category: str | None = None) -> list[Measurement]:
     """`category` is given for a family sheet, whose rows do not state theirs."""
-    params = {
-        spelling(header).removeprefix("param"): index
+    rows = kernel_rows(table)
+    texts = zip(*(table.cells(field, rows) for field in _TEXTS), strict=True)
+    amounts = zip(*(_amounts(table, field, rows) for field in _AMOUNTS), strict=True)
+    param_columns = [
+        (spelling(header).removeprefix("param"), index)
         for index, header in enumerate(table.header)
         if header.casefold().startswith("param:")
-    }
-    return [
-        _measurement(
-            row, {name: cell_text(row.cells[i]) for name, i in params.items()}, category
-        )
-        for row in kernel_rows(table)
     ]
+    has_dims = "input_dims" in table
+    found = []
+    for row, cells, values, timing in zip(
+        rows, texts, amounts, timings(table, rows), strict=True
+    ):
+        params = tuple([(name, cell_text(row.cells[i])) for name, i in param_columns])
+        try:
+            described = _description(cells, params, category, has_dims)
+        except _TooDeep as error:
+            row.fail(str(error), f"brackets are nested past the limit of {MAX_NESTING}")
+        fields = described | timing
+        fields.update(zip(_AMOUNTS, values, strict=True))
+        if launches := row.raw("gpu_kernels"):
+            fields["gpu_kernels"] = gpu_kernel_names(str(launches))
+        found.append(work.with_spec(work.corrected(Measurement.of(fields))))
+    return found
 
 
-def _measurement(row: Row, params: dict[str, str], category: str | None) -> Measurement:
-    op = row.text("op")
-    category = row.text("category") or category or ops.category(op)
-    arguments = {field: _argument(row, field) for field in _ARGUMENTS}
-    gemm = work.gemm_of(op, arguments["input_dims"]) or _stated_gemm(row, params)
-    if params and "input_dims" not in row.table:
-        arguments = _arguments_from(op, params, gemm)
-    spec = row.text("compute_spec")
-    measured = Measurement(
-        op=op,
-        category=category,
-        gemm=gemm,
-        gpu_kernels=gpu_kernel_names(str(row.raw("gpu_kernels"))),
-        compute_spec=None if spec.lower() in BLANKS else compute_spec(spec) or spec,
-        flops=row.number("flops"),
-        bytes=row.number("bytes"),
-        tflops=_rate(row, "tflops"),
-        tb_per_s=_rate(row, "tb_per_s"),
-        **arguments,  # type: ignore[arg-type]
-        **timing(row),
-    )
-    return work.with_spec(work.corrected(measured))
-
-
-def _argument(row: Row, field: str) -> str | None:
-    text = canonical(str(row.raw(field)))
-    if text and too_deep(text):
-        row.fail(field, f"brackets are nested past the limit of {MAX_NESTING}")
-    return text
-
-
-def _rate(row: Row, field: str) -> float | None:
+def _amounts(table: Table, field: str, rows: list[Row]) -> list[float | None]:
     # A call that took no measurable time makes the mean of the rates infinite.
-    return None if str(row.raw(field)).strip() == "inf" else row.number(field)
+    if field in ("tflops", "tb_per_s") and "inf" in table.cells(field, rows):
+        return [None if row.raw(field) == "inf" else row.number(field) for row in rows]
+    return table.numbers(field, rows)
 
 
-def _stated_gemm(row: Row, params: dict[str, str]) -> Gemm | None:
-    sizes = whole_numbers(str(row.raw("params")) + str(params).replace("': '", "': "))
+@lru_cache(maxsize=16384)  # night after night, these cells are the same
+def _description(
+    cells: tuple[Any, ...],
+    params: tuple[tuple[str, str], ...],
+    category: str | None,
+    has_dims: bool,
+) -> dict[str, Any]:
+    op, stated_category, spec, perf_params, *given = map(cell_text, cells)
+    arguments = dict(zip(_ARGUMENTS, map(canonical, given), strict=True))
+    for field, text in arguments.items():
+        if text and too_deep(text):
+            raise _TooDeep(field)
+    gemm = work.gemm_of(op, arguments["input_dims"]) or _stated_gemm(
+        perf_params, dict(params)
+    )
+    if params and not has_dims:
+        arguments = _arguments_from(op, dict(params), gemm)
+    return {
+        "op": op,
+        "category": stated_category or category or ops.category(op),
+        "gemm": gemm,
+        "compute_spec": None if spec.lower() in BLANKS else compute_spec(spec) or spec,
+        **arguments,
+    }
+
+
+def _stated_gemm(perf_params: str, params: dict[str, str]) -> Gemm | None:
+    sizes = whole_numbers(perf_params)
+    sizes |= {
+        name: int(found[1])
+        for name, text in params.items()
+        if (found := _SIZE.fullmatch(text))
+    }
     if not {"m", "n", "k"} <= sizes.keys():
         return None
     return Gemm(sizes.get("b", 1), sizes["m"], sizes["n"], sizes["k"])

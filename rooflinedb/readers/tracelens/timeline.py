@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from rooflinedb.analysis.pooling import grouped, pool_collectives
-from rooflinedb.readers.rows import kernel_rows, timing
+from rooflinedb.readers.rows import kernel_rows, timings
 from rooflinedb.readers.table import Row, Table, spelling
 from rooflinedb.readers.tracelens.spellings import TIMELINE_ROWS
 from rooflinedb.records import Collective, Timeline
@@ -20,15 +20,16 @@ Times = dict[str, float]
 
 
 def read_collectives(table: Table) -> tuple[Collective, ...]:
-    def collective(row: Row) -> Collective:
-        times, size = timing(row), row.number("message_bytes")
+    def collective(row: Row, times: Times) -> Collective:
+        size = row.number("message_bytes")
         size = None if size is None else float(round(size))
         dtype = row.text("dtype") or None
         return Collective(
             row.text("op"), dtype, size, times["calls"], times["total_us"]
         )
 
-    return pool_collectives(map(collective, kernel_rows(table)))
+    rows = kernel_rows(table)
+    return pool_collectives(map(collective, rows, timings(table, rows)))
 
 
 def read_timeline(table: Table, kernel_us: float) -> tuple[Timeline | None, list[str]]:

@@ -7,9 +7,14 @@ from rooflinedb.errors import OutputError
 from rooflinedb.files import whole_file
 from rooflinedb.reports.charts import bars, roofline, trend
 from rooflinedb.reports.charts.style import Drawing, styled
-from rooflinedb.reports.model import Chart, RooflineChart, Stacks, TrendChart, Waterfall
-
-FORMATS = ("png", "svg", "pdf")
+from rooflinedb.reports.model import (
+    Chart,
+    Document,
+    RooflineChart,
+    Stacks,
+    TrendChart,
+    Waterfall,
+)
 
 
 def draw(chart: Chart) -> Drawing:
@@ -36,10 +41,10 @@ def image_bytes(chart: Chart, form: str) -> bytes:
     return out.getvalue()
 
 
-def save_chart(chart: Chart, path: Path) -> None:
-    if (form := path.suffix.lower().lstrip(".")) not in FORMATS:
-        raise OutputError(
-            f"Cannot write {path}: a chart's name ends in .png, .svg or .pdf."
-        )
+def save_roofline(document: Document, path: Path) -> None:
+    """In the format that the file's name ends in."""
+    chart = next((s for s in document.sections if isinstance(s, RooflineChart)), None)
+    if chart is None:
+        raise OutputError(f"Cannot draw {path}: no kernel has FLOPs or bytes.")
     with whole_file(path) as draft:
-        draft.write_bytes(image_bytes(chart, form))
+        draft.write_bytes(image_bytes(chart, path.suffix.lower().lstrip(".")))

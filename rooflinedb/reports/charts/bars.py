@@ -8,6 +8,7 @@ from rooflinedb.reports.charts.style import (
     BLUE,
     GREEN,
     GREY,
+    NARROW,
     ORANGE,
     PAPER,
     VERMILION,
@@ -36,7 +37,7 @@ def draw_waterfall(chart: Waterfall) -> Drawing:
     ]
     bars.append((0.0, levels[-1], GREY, duration(levels[-1])))
     figure, axes = canvas(
-        _ROW * len(bars) + 0.2, left=1.9, right=1.0, top=0.1, bottom=0.1
+        NARROW, _ROW * len(bars) + 0.2, left=1.35, right=0.75, top=0.1, bottom=0.1
     )
     for row, (start, width, colour, label) in enumerate(bars):
         axes.barh(row, width, 0.68, left=start, color=colour)
@@ -55,7 +56,12 @@ def draw_waterfall(chart: Waterfall) -> Drawing:
 
 def draw_stacks(chart: Stacks) -> Drawing:
     figure, axes = canvas(
-        _ROW * len(chart.bars) + 0.55, left=1.9, right=1.0, top=0.1, bottom=0.45
+        NARROW,
+        _ROW * len(chart.bars) + 0.55,
+        left=1.35,
+        right=0.75,
+        top=0.1,
+        bottom=0.45,
     )
     totals = [0.0] * len(chart.bars)
     for part, colour in zip(
@@ -76,7 +82,7 @@ def draw_stacks(chart: Stacks) -> Drawing:
     for row, total in enumerate(totals):
         _label(axes, total, row, duration(total))
     _rows(axes, [name for name, _ in chart.bars], max(totals))
-    figure.legend(loc="lower left", bbox_to_anchor=(0.165, 0), ncols=4, fontsize=8.5)
+    figure.legend(loc="lower center", ncols=4, fontsize=8.5, columnspacing=1.2)
     return Drawing(figure)
 
 
@@ -92,6 +98,6 @@ def _label(axes: Axes, x: float, row: int, text: str) -> None:
 
 
 def _rows(axes: Axes, names: list[str], longest: float) -> None:
-    axes.set_yticks(range(len(names)), [shorten(name, 24) for name in names])
+    axes.set_yticks(range(len(names)), [shorten(name, 17) for name in names])
     axes.set(xticks=[], xlim=(0, longest or 1), ylim=(len(names) - 0.5, -0.5))
     axes.spines["bottom"].set_visible(False)

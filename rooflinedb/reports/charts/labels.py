@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _CHARACTER, _LINE = 5.4, 11.0
-_GAPS = (2, 12, 26, 44)
+_GAPS = (2, 10, 20, 32, 46, 62)
 _ANGLES = (0, 180, 45, -45, 135, -135, 90, -90)
 
 

@@ -12,14 +12,29 @@ from matplotlib.lines import Line2D
 from rooflinedb.analysis.geometry import Point
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.reports.charts.labels import Box, beside
-from rooflinedb.reports.charts.roofs import LEVEL_COLOURS, draw_axes, draw_roofs
-from rooflinedb.reports.charts.style import GREY, INK, MUTED, PALETTE, Drawing, canvas
+from rooflinedb.reports.charts.roofs import (
+    LEVEL_COLOURS,
+    draw_axes,
+    draw_roofs,
+    roof_boxes,
+)
+from rooflinedb.reports.charts.style import (
+    GREY,
+    INK,
+    MUTED,
+    PALETTE,
+    WIDE,
+    Drawing,
+    canvas,
+)
 from rooflinedb.reports.model import RooflineChart
 from rooflinedb.text import duration, number, percent, shorten
 
 # Areas in square points: of a dot with all the time, and the least that can be seen.
 _WHOLE_AREA, _LEAST_AREA = 1500, 9
-_NAMED, _NUMBERED = 6, 20
+_NAMED, _NUMBERED = 5, 15
+# The levels' dots often coincide, so those on top leave the others visible.
+_MARKERS = {"hbm": "o", "l2": "P", "l1": "X"}
 _REST = "other categories"
 
 
@@ -30,40 +45,27 @@ class _Dot:
     group: str  # what its colour stands for
     share: float
     hollow: bool
-
-    @property
-    def xy(self) -> tuple[float, float]:
-        return log10(self.point.intensity), log10(self.point.tflops)
+    xy: tuple[float, float]  # in log10
+    marker: str
 
     @property
     def area(self) -> float:
-        return max(self.share * _WHOLE_AREA, _LEAST_AREA)
+        area = max(self.share * _WHOLE_AREA, _LEAST_AREA)
+        return 3 * area if self.group == "HBM" else area
 
 
 def draw(chart: RooflineChart) -> Drawing:
-    figure, axes = canvas(6.6, left=0.75, right=2.35, top=0.25, bottom=1.25)
+    figure, axes = canvas(WIDE, 6.6, left=0.75, right=2.35, top=0.25, bottom=1.1)
     draw_axes(axes, chart)
     slopes = draw_roofs(axes, chart)
     dots = _dots(chart)
     colours = _colours(dots)
     _draw_arrows(axes, dots)
-    tips = {f"dot{i}": (dot.row, _tip(dot, chart)) for i, dot in enumerate(dots)}
-    if dots:
-        inks = [colours.get(dot.group, GREY) for dot in dots]
-        axes.scatter(
-            [dot.xy[0] for dot in dots],
-            [dot.xy[1] for dot in dots],
-            s=[dot.area for dot in dots],
-            # Not quite transparent, so that a hollow dot still catches the pointer.
-            facecolors=[
-                to_rgba(ink, 0.04 if d.hollow else 0.72)
-                for ink, d in zip(inks, dots, strict=True)
-            ],
-            edgecolors=inks,
-            linewidths=1,
-            zorder=3,
-        ).set_urls(list(tips))
-    _draw_labels(axes, dots, chart.label_all)
+    links = {f"dot{index}": dot for index, dot in enumerate(dots)}
+    tips = {key: (dot.row, _tip(dot, chart)) for key, dot in links.items()}
+    for marker, group in grouped(tips, lambda key: links[key].marker).items():
+        _draw_dots(axes, {key: links[key] for key in group}, marker, colours)
+    _draw_labels(axes, dots, chart)
 
     if any(dot.group not in colours for dot in dots):
         colours[_REST] = GREY
@@ -94,7 +96,11 @@ def _dots(chart: RooflineChart) -> list[_Dot]:
         about = chart.dots[point.side, point.kernel.id]
         group = point.level.upper() if by_level else about.category
         hollow = len(chart.sides) > 1 and not point.side
-        dots.append(_Dot(point, about.number, group, about.share, hollow))
+        x, y = map(log10, chart.plot.position(point))
+        marker = "v" if chart.plot.is_outside(point) else _MARKERS[point.level]
+        dots.append(
+            _Dot(point, about.number, group, about.share, hollow, (x, y), marker)
+        )
     return sorted(dots, key=lambda dot: (-dot.share, dot.row))
 
 
@@ -116,7 +122,7 @@ def _key(name: str, edge: str, face: str) -> Line2D:
         [],
         [],
         linestyle="",
-        marker="o",
+        marker=_MARKERS.get(name.lower(), "o"),
         color=edge,
         markerfacecolor=face,
         label=shorten(name, 26),
@@ -138,6 +144,25 @@ def _tip(dot: _Dot, chart: RooflineChart) -> str:
         ", ".join(kernel.flags),
     ]
     return "\n".join(filter(None, lines))
+
+
+def _draw_dots(
+    axes: Axes, dots: dict[str, _Dot], marker: str, colours: dict[str, str]
+) -> None:
+    inks = [colours.get(dot.group, GREY) for dot in dots.values()]
+    # Not quite transparent, so that a hollow dot still catches the pointer.
+    opacities = [0.04 if dot.hollow else 0.72 for dot in dots.values()]
+    axes.scatter(
+        [dot.xy[0] for dot in dots.values()],
+        [dot.xy[1] for dot in dots.values()],
+        s=[dot.area for dot in dots.values()],
+        marker=marker,
+        facecolors=list(map(to_rgba, inks, opacities)),
+        edgecolors=inks,
+        linewidths=1,
+        clip_on=False,
+        zorder=3,
+    ).set_urls(list(dots))
 
 
 def _draw_arrows(axes: Axes, dots: list[_Dot]) -> None:
@@ -167,7 +192,7 @@ def _draw_arrows(axes: Axes, dots: list[_Dot]) -> None:
         )
 
 
-def _draw_labels(axes: Axes, dots: list[_Dot], label_all: bool) -> None:
+def _draw_labels(axes: Axes, dots: list[_Dot], chart: RooflineChart) -> None:
     def box(dot: _Dot) -> Box:
         x, y = axes.transData.transform(dot.xy)
         return Box(x, y, dot.area**0.5, dot.area**0.5)
@@ -177,19 +202,19 @@ def _draw_labels(axes: Axes, dots: list[_Dot], label_all: bool) -> None:
         (dot for dot in dots if dot.point.level == "hbm"), lambda dot: dot.row
     )
     chosen = [max(sides, key=lambda dot: dot.point.side) for sides in rows.values()]
-    chosen = chosen if label_all else chosen[:_NUMBERED]
+    chosen = chosen if chart.label_all else chosen[:_NUMBERED]
     area = axes.bbox
     frame = Box(
         area.x0 + area.width / 2, area.y0 + area.height / 2, area.width, area.height
     )
-    taken = [box(dot) for dot in dots[: 3 * _NUMBERED]]
+    taken = [box(dot) for dot in dots[: 3 * _NUMBERED]] + roof_boxes(axes, chart)
     to_data = axes.transData.inverted().transform
     for rank, dot in enumerate(chosen):
-        name = shorten(dot.point.name.removeprefix("aten::").removeprefix("void "), 22)
+        name = shorten(dot.point.name.removeprefix("aten::"), 22)
         texts = [f"{dot.row} {name}".strip(), str(dot.row)][rank >= _NAMED :]
         places = ((text, beside(box(dot), text, frame, taken)) for text in texts)
         text, place = next(((t, p) for t, p in places if p), (str(dot.row), None))
-        place = place or (box(dot) if label_all else None)
+        place = place or (box(dot) if chart.label_all else None)
         if place is None:
             continue
         taken.append(place)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from rooflinedb.analysis.geometry import XY, Line
-from rooflinedb.reports.charts.labels import stacked
+from rooflinedb.reports.charts.labels import Box, stacked
 from rooflinedb.reports.charts.style import (
     BLUE,
     GREEN,
@@ -75,6 +75,22 @@ def draw_roofs(axes: Axes, chart: RooflineChart) -> list[Line2D]:
     return slopes
 
 
+def roof_boxes(axes: Axes, chart: RooflineChart) -> list[Box]:
+    """The roofs as obstacles for labels: a flat one is one box, a slope a chain of them."""
+    boxes = []
+    for line in chart.plot.lines:
+        (x0, y0), (x1, y1) = axes.transData.transform(
+            [[*map(log10, end)] for end in (line.start, line.end)]
+        )
+        links = 1 if line.ridge else 40
+        dx, dy = (x1 - x0) / links, (y1 - y0) / links
+        boxes += [
+            Box(x0 + (i + 0.5) * dx, y0 + (i + 0.5) * dy, abs(dx), abs(dy))
+            for i in range(links)
+        ]
+    return boxes
+
+
 def _two_sets(chart: RooflineChart) -> bool:
     return any(line.side for line in chart.plot.lines)
 
@@ -98,7 +114,7 @@ def _label_flat_roofs(axes: Axes, chart: RooflineChart) -> None:
     texts = [
         f"{_device(line, chart)}{number(line.end[1])} "
         f"{'achievable' if line.kind == 'measured' else 'theoretical'}\n"
-        + textwrap.fill(f"{line.label}; ridge {number(line.ridge)}", 34)
+        + textwrap.fill(f"{line.label}; ridge\xa0{number(line.ridge)}", 34)
         for line in roofs
     ]
     right = axes.get_xlim()[1]

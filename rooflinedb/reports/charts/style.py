@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-WIDTH = 11.0  # inches
+WIDE, NARROW = 11.0, 5.6  # inches; a narrow chart fits a phone
 
 # Pages swap these four for their theme's own.
 INK, MUTED, GRID, PAPER = "#1c2430", "#667085", "#e4e7ec", "#fffffe"
@@ -59,14 +59,14 @@ def styled() -> Iterator[None]:
 
 
 def canvas(
-    height: float, left: float, right: float, top: float, bottom: float
+    width: float, height: float, left: float, right: float, top: float, bottom: float
 ) -> tuple[Figure, Axes]:
     """Margins are in inches, and fixed: an automatic layout would draw everything twice."""
-    figure = Figure((WIDTH, height), dpi=72)
+    figure = Figure((width, height), dpi=72)
     box = (
-        left / WIDTH,
+        left / width,
         bottom / height,
-        1 - (left + right) / WIDTH,
+        1 - (left + right) / width,
         1 - (top + bottom) / height,
     )
     return figure, figure.add_axes(box)

@@ -4,7 +4,15 @@ import io
 import re
 from xml.etree import ElementTree
 
-from rooflinedb.reports.charts.style import GRID, INK, MUTED, PAPER, Drawing, styled
+from rooflinedb.reports.charts.style import (
+    GRID,
+    INK,
+    MUTED,
+    NARROW,
+    PAPER,
+    Drawing,
+    styled,
+)
 
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 _DIGITS = re.compile(r"(\.\d\d)\d+")  # hundredths of a point are fine enough
@@ -30,7 +38,9 @@ def inline_svg(drawing: Drawing, title: str, prefix: str) -> str:
             child for child in element if child.tag not in ("metadata", "style")
         ]
         _adapt(element, drawing, prefix)
+    size = "narrow" if drawing.figure.get_figwidth() == NARROW else "wide"
     root.attrib = {
+        "class": size,
         "viewBox": root.attrib["viewBox"],
         "role": "group",
         "aria-label": title,

@@ -12,6 +12,7 @@ from rooflinedb.reports.charts.style import (
     MUTED,
     ORANGE,
     VERMILION,
+    WIDE,
     Drawing,
     canvas,
 )
@@ -27,7 +28,7 @@ _DOTTED_UP_TO = 90  # runs
 
 
 def draw(chart: TrendChart) -> Drawing:
-    figure, times = canvas(4.8, left=0.9, right=0.5, top=0.45, bottom=1.6)
+    figure, times = canvas(WIDE, 4.8, left=0.9, right=0.5, top=0.45, bottom=1.6)
     box = times.get_position()
     rated = any(value is not None for value in chart.efficiency)
     efficiency = (
@@ -60,7 +61,9 @@ def draw(chart: TrendChart) -> Drawing:
                 label=kind,
             )
     times.set_ylim(0, 1.1 * max(totals) or 1)
-    times.yaxis.set_major_formatter(FuncFormatter(lambda us, _: duration(us)))
+    times.yaxis.set_major_formatter(
+        FuncFormatter(lambda us, _: duration(us) if us else "0")
+    )
     times.grid(axis="y", linewidth=0.6)
 
     last = len(chart.labels) - 1

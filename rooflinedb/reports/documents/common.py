@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from rooflinedb.analysis.geometry import Plot
+from rooflinedb.analysis.geometry import SPECKS_PCT, Plot
 from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.records import Ceiling, Kernel, Profile, Run
 from rooflinedb.reports.model import Column, Medium, Table, Unit
@@ -67,9 +67,13 @@ def arrow(before: str | None, after: str | None) -> str | None:
     return before if before == after else f"{before or '–'} → {after or '–'}"
 
 
-def undrawn(plot: Plot) -> str:
+def undrawn(plot: Plot, where: str = "") -> str:
     reasons = [f"{counted(n, 'kernel')} with {why}" for why, n in plot.undrawn.items()]
-    return f" Not drawn: {'; '.join(reasons)}." if reasons else ""
+    outside = sum(map(plot.is_outside, plot.points))
+    specks = f" Triangles mark {counted(outside, 'dot')} beyond the axes; those beyond either have under {SPECKS_PCT}% of the time."
+    return specks * bool(outside) + (
+        f" Not drawn{where}: {'; '.join(reasons)}." if reasons else ""
+    )
 
 
 def kernel_columns(kernel: Callable[[T], Kernel]) -> list[Column[T]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rooflinedb.analysis.comparison import Comparison, Comparisons, Part
 from rooflinedb.analysis.geometry import lay_out
-from rooflinedb.analysis.summary import BOUNDS, Group, share
+from rooflinedb.analysis.summary import BOUNDS, DEFAULT_MODEL, Group, share
 from rooflinedb.reports.documents import pairs
 from rooflinedb.reports.documents.common import (
     NO_LINKS,
@@ -72,7 +72,8 @@ def comparison_document(found: Comparison, links: Links = NO_LINKS) -> Document:
     a, b = found.before, found.after
     modelled = a.run.modelled_time_us or b.run.modelled_time_us
     return Document(
-        title=" against ".join(_names(found)[::-1]),
+        title=f"{a.run.model}: " * (a.run.model == b.run.model != DEFAULT_MODEL)
+        + " against ".join(_names(found)[::-1]),
         subtitle=[f"Baseline:  {describe(a.run)}", f"Candidate: {describe(b.run)}"],
         answer=story(found),
         figures=_figures(found),
@@ -80,7 +81,7 @@ def comparison_document(found: Comparison, links: Links = NO_LINKS) -> Document:
         sections=[
             _waterfall(found),
             *_timeline_chart(found),
-            *([comparison_chart(found)] if modelled else []),
+            *([_roofline(found)] if modelled else []),
             _parts("Timeline", "Part", found.timeline, found),
             _parts("Categories", "Category", found.categories, found),
             _parts("Collectives", "Collective", found.collectives, found),
@@ -96,10 +97,12 @@ def comparison_document(found: Comparison, links: Links = NO_LINKS) -> Document:
     )
 
 
-def comparison_chart(found: Comparison) -> RooflineChart:
+def _roofline(found: Comparison) -> RooflineChart:
     before = [pair.baseline for pair in found.kernels if pair.baseline]
     after = [pair.candidate for pair in found.kernels if pair.candidate]
-    plot = lay_out([(found.before.profile, before), (found.after.profile, after)])
+    plot = lay_out(
+        [(found.before.profile, before), (found.after.profile, after)], focus=True
+    )
     whole_us = found.whole.baseline_us or 1, found.whole.candidate_us or 1
     dots = {
         (side, kernel.id): Dot(row, pair.category, kernel.total_us / whole_us[side])
@@ -112,7 +115,9 @@ def comparison_chart(found: Comparison) -> RooflineChart:
         "its share of its run's time, and its number is its row in the table of kernels."
     )
     devices = [found.before.run.hardware, found.after.run.hardware]
-    return RooflineChart(plot, dots, _names(found), devices, note + undrawn(plot))
+    return RooflineChart(
+        plot, dots, _names(found), devices, note + undrawn(plot, ", of both runs")
+    )
 
 
 def _names(found: Comparison) -> list[str]:
@@ -174,7 +179,7 @@ def _timeline_chart(found: Comparison) -> list[Chart]:
     bars = [("Baseline", a.parts), ("Candidate", b.parts)]
     if found.unequal_work:
         scaled = {name: us / found.whole.call_ratio for name, us in b.parts.items()}
-        bars.append(("Candidate, equal work", scaled))
+        bars.append(("At equal work", scaled))
     return [Stacks("Wall time", bars)]
 
 

@@ -20,7 +20,7 @@ from rooflinedb.text import counted, duration, percent
 
 _WHOLE_RUN = {
     "all_kernels": "all kernels at once",
-    "new_kernels": "kernels added or removed",
+    "new_kernels": "kernels added, removed or reshaped",
     "more_calls": "number of calls",
     "collectives": "collectives",
 }

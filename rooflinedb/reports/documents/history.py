@@ -7,7 +7,7 @@ from typing import Any
 from rooflinedb.analysis.findings import Changes, Check
 from rooflinedb.analysis.history import History, Mark, Trend
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.analysis.summary import share
+from rooflinedb.analysis.summary import RunAnalysis, share
 from rooflinedb.records import Run
 from rooflinedb.reports.documents import findings
 from rooflinedb.reports.documents.common import (
@@ -16,6 +16,7 @@ from rooflinedb.reports.documents.common import (
     annotation,
     arrow,
     brief,
+    ceilings_table,
     kernel_columns,
     metric,
     run_columns,
@@ -45,6 +46,7 @@ def history_document(history: History, chosen: bool) -> Document:
 
 def series_document(
     runs: Sequence[Run],
+    latest: RunAnalysis,
     history: History,
     changes: Changes,
     check: Check | None,
@@ -70,7 +72,7 @@ def series_document(
             "accepted": [i for i, run in enumerate(runs) if run.accepted is not None],
             "excluded": [i for i, run in enumerate(runs) if run.excluded is not None],
         },
-        note="Each run's efficiency is against the ceilings that it was stored with; its page lists them.",
+        note="Each run's efficiency is against the ceilings that it was stored with. The latest run's are listed below.",
     )
     covered = f"Kernels and changes cover the last {counted(len(history.runs), 'run')}."
     return Document(
@@ -86,12 +88,10 @@ def series_document(
             ("Verdict", check.verdict.replace("_", " ") if check else "all excluded"),
             ("Kernel time", duration(last.kernel_time_us)),
             ("Efficiency, by time", percent(last.efficiency_pct)),
-            (
-                "Time modelled",
-                percent(share(last.modelled_time_us, last.kernel_time_us)),
-            ),
+            ("Time modelled", percent(latest.summary.modelled_time_pct)),
+            ("Time flagged", percent(latest.summary.flagged_time_pct)),
         ],
-        warnings=[f"{last.label}: {note}" for note in last.notes],
+        warnings=[f"{last.label}: {note}" for note in latest.warnings],
         sections=[
             *([chart] if len(runs) > 1 else []),
             *([findings.findings_table(check, links)] if check else []),
@@ -99,6 +99,7 @@ def series_document(
             _kernels(history, len(history.runs)),
             _marks(history.marks, links, _PAGE_MARKS),
             _runs(runs, links, steps),
+            ceilings_table([(latest.profile, latest.ceilings)]),
         ],
     )
 

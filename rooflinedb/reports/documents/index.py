@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from rooflinedb.analysis.findings import Changes, Check
-from rooflinedb.analysis.summary import share
+from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.records import Run
 from rooflinedb.reports.documents import findings
 from rooflinedb.reports.documents.common import (
@@ -43,12 +43,14 @@ class Overview:
     commit_href: str | None
     efficiency_pct: float | None
     modelled_pct: float | None
+    flagged_pct: float | None
     changes: list[dict[str, Any]]
 
     @classmethod
     def of(
         cls,
         runs: Sequence[Run],
+        latest: RunAnalysis,
         branch: str | None,
         href: str,
         changes: Changes,
@@ -76,7 +78,8 @@ class Overview:
             commit=short_commit(last),
             commit_href=links.commit(last),
             efficiency_pct=last.efficiency_pct,
-            modelled_pct=share(last.modelled_time_us, last.kernel_time_us),
+            modelled_pct=latest.summary.modelled_time_pct,
+            flagged_pct=latest.summary.flagged_time_pct,
             changes=[
                 {
                     "date": date_of(change.runs[1]),
@@ -136,11 +139,13 @@ def _series(series: Sequence[Overview]) -> Table[Overview]:
         Column("Kernel time", Unit.TIME, lambda s: s.trend[-1]),
         metric("Efficiency", Unit.PERCENT, "efficiency_pct"),
         metric("Modelled", Unit.PERCENT, "modelled_pct"),
+        metric("Flagged", Unit.PERCENT, "flagged_pct"),
         metric("Latest run", Unit.NAME, "label"),
         metric("Commit", Unit.TEXT, "commit", link=lambda s: s.commit_href),
         metric("Date (UTC)", Unit.TEXT, "date"),
     ]
-    return Table("Models and accelerators", series, columns)
+    note = "The figures are the latest run's. A series' page lists the ceilings behind them."
+    return Table("Models and accelerators", series, columns, note=note)
 
 
 def _changes(series: Sequence[Overview]) -> Table[Any]:

@@ -1,21 +1,18 @@
 """Models × accelerators: the speed-ups, and the shapes that lose most."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from operator import attrgetter
+from collections.abc import Iterator
 
 from rooflinedb.analysis.matrix import Cell, Matrix
 from rooflinedb.analysis.pairs import Pair
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.analysis.summary import share
-from rooflinedb.records import Run
 from rooflinedb.reports.documents.common import (
     NO_LINKS,
     Links,
     brief,
+    ceilings_table,
     kernel_columns,
     metric,
-    run_columns,
+    runs_used,
 )
 from rooflinedb.reports.model import Column, Document, Medium, Stacks, Table, Unit
 from rooflinedb.text import counted, duration, factor
@@ -23,6 +20,7 @@ from rooflinedb.text import counted, duration, factor
 
 def matrix_document(matrix: Matrix, links: Links = NO_LINKS) -> Document:
     cells = matrix.cells
+    analyses = [cell.analysis for cell in cells]
     compared = [cell for cell in cells if cell.comparison]
     return Document(
         title=f"Accelerators against {matrix.reference}",
@@ -35,7 +33,13 @@ def matrix_document(matrix: Matrix, links: Links = NO_LINKS) -> Document:
         warnings=[
             f"{c.run.model}@{c.run.hardware}: {w}" for c in compared for w in c.warnings
         ],
-        sections=[_cells(matrix, links), _losers(matrix), *_charts(matrix)],
+        sections=[
+            _cells(matrix),
+            _losers(matrix),
+            *_charts(matrix),
+            ceilings_table([(a.profile, a.ceilings) for a in analyses], Medium.WIDE),
+            runs_used(analyses, links),
+        ],
     )
 
 
@@ -73,13 +77,7 @@ def _losing(matrix: Matrix) -> list[tuple[Cell, Pair]]:
     return sorted(rows, key=lambda row: -(row[1].speed_effect_us or 0))
 
 
-def _cells(matrix: Matrix, links: Links) -> Table[Cell]:
-    def unmodelled(cell: Cell) -> float | None:
-        return share(
-            cell.run.kernel_time_us - cell.run.modelled_time_us, cell.run.kernel_time_us
-        )
-
-    run_of: Callable[[Cell], Run] = attrgetter("run")
+def _cells(matrix: Matrix) -> Table[Cell]:
     columns: list[Column[Cell]] = [
         Column("Model", Unit.NAME, lambda cell: cell.run.model),
         Column("Hardware", Unit.TEXT, lambda cell: cell.run.hardware),
@@ -88,15 +86,13 @@ def _cells(matrix: Matrix, links: Links) -> Table[Cell]:
         metric("Modelled", Unit.FACTOR, "modelled_speedup"),
         metric("Predicted", Unit.FACTOR, "predicted_speedup"),
         metric("Matched", Unit.PERCENT, "matched_time_pct"),
-        Column("Unmodelled", Unit.PERCENT, unmodelled, Medium.WIDE),
-        *(replace(column, media=Medium.WIDE) for column in run_columns(run_of, links)),
     ]
     note = (
         f"Speed-ups are against {matrix.reference}, for equal work. Modelled is the measured "
         "speed-up of the kernels with a roofline, and Predicted what the two rooflines give "
         "for them, on the same kind of ceiling."
     )
-    return Table("Latest runs", matrix.cells, columns, note=note)
+    return Table("Speed-ups", matrix.cells, columns, note=note)
 
 
 def _losers(matrix: Matrix) -> Table[tuple[Cell, Pair]]:

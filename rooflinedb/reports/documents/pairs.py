@@ -80,7 +80,7 @@ def kernels_table(found: Comparison) -> Table[Pair]:
         Column("Notes", Unit.TEXT, _notes, _WIDE),
         *_sheet_columns(),
     ]
-    note = "Ordered by the size of the change. Where two values are joined by →, the first is the baseline's."
+    note = "Ordered by the size of the change."
     if len(found.kernels) < len(found.pairs):
         note = f"A filter left {len(found.kernels)} of {len(found.pairs)} kernels; the totals cover all."
     return Table("Kernels", found.kernels, columns, numbered=True, long=True, note=note)

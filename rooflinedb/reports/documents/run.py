@@ -36,7 +36,7 @@ _LEVELS = {"hbm": "HBM", "l2": "L2", "l1": "L1", "compute": "compute"}
 
 def run_document(analysis: RunAnalysis, links: Links = NO_LINKS) -> Document:
     run, summary = analysis.run, analysis.summary
-    chart = [run_chart(analysis)] if run.modelled_time_us else []
+    chart = [_chart(analysis)] if run.modelled_time_us else []
     wall = (
         [Stacks("Wall time", [(run.label, run.timeline.parts)])] if run.timeline else []
     )
@@ -67,8 +67,8 @@ def run_document(analysis: RunAnalysis, links: Links = NO_LINKS) -> Document:
     )
 
 
-def run_chart(analysis: RunAnalysis) -> RooflineChart:
-    plot = lay_out([(analysis.profile, analysis.kernels)])
+def _chart(analysis: RunAnalysis) -> RooflineChart:
+    plot = lay_out([(analysis.profile, analysis.kernels)], focus=True)
     whole_us = analysis.run.kernel_time_us or 1
     dots = {
         (0, k.id): Dot(row, k.category, k.total_us / whole_us)
@@ -113,6 +113,13 @@ def _answer(analysis: RunAnalysis) -> Iterator[str]:
         yield f"Time by the level that limits it: {', '.join(shares)}."
     if (best := max(analysis.kernels, key=lambda k: k.headroom_us or 0)).headroom_us:
         yield f"The most to win is in {brief(best)}: {duration(best.headroom_us)}."
+    doubts = [
+        g
+        for g in summary.flags.values()
+        if g.name != "unmodelled" and (g.time_pct or 0) >= 5
+    ]
+    if doubts:
+        yield f"Flagged, by share of the time: {', '.join(f'{g.name} {percent(g.time_pct)}' for g in doubts)}."
     if (heaviest := analysis.kernels[0]).bound_type is None:
         yield f"The heaviest kernel, {brief(heaviest)} ({duration(heaviest.total_us)}), has no roofline."
 
@@ -194,6 +201,8 @@ def _kernels(analysis: RunAnalysis) -> Table[Kernel]:
         metric("Per call", Unit.TIME, "mean_us", ~Medium.PAGE),
         metric("Bound", Unit.TEXT, "bound_type", wide, facet=True),
         Column("Level", Unit.TEXT, _level, wide, facet=True),
+        metric("Efficiency", Unit.PERCENT, "efficiency_pct", wide, shaded=True),
+        metric("Headroom", Unit.TIME, "headroom_us", wide),
         metric("FLOP/byte", Unit.NUMBER, "intensity", wide),
         intensity("l2"),
         intensity("l1"),
@@ -201,8 +210,6 @@ def _kernels(analysis: RunAnalysis) -> Table[Kernel]:
         metric("Roof TFLOP/s", Unit.NUMBER, "reference_roofline", wide),
         metric("Distance TFLOP/s", Unit.NUMBER, "bound_distance", wide),
         metric("Distance", Unit.PERCENT, "bound_distance_pct", sheet),
-        metric("Efficiency", Unit.PERCENT, "efficiency_pct", wide, shaded=True),
-        metric("Headroom", Unit.TIME, "headroom_us", wide),
         Column("Flags", Unit.TEXT, lambda k: ", ".join(k.flags), wide),
         metric("Efficiency of theoretical", Unit.PERCENT, "efficiency_mtf_pct", sheet),
         metric("Compute spec", Unit.TEXT, "compute_spec", sheet),

@@ -53,14 +53,18 @@ def _headline(found: Comparison) -> str:
             f"the calls, so its total reads {percent(found.delta_pct, signed=True)} "
             f"({_span(found.whole)})."
         )
-    wall = found.wall
-    if (
-        wall
-        and abs(wall.delta_us) > 2 * abs(found.delta_us)
-        and abs(relative(found, wall) or 0) > 5
-    ):
-        return f"Wall time {_moved(found, wall)}, while kernel time {moved}: {_span(found.whole)}."
+    if found.wall and _wall_leads(found):
+        wall = _moved(found, found.wall)
+        return f"Wall time {wall}, while kernel time {moved}: {_span(found.whole)}."
     return f"Kernel time {moved}: {_span(found.whole)}."
+
+
+def _wall_leads(found: Comparison) -> bool:
+    """Whether most of a sizeable change happened outside the kernels."""
+    wall = found.wall
+    if wall is None or found.unequal_work:
+        return False
+    return abs(wall.delta_us) > max(2 * abs(found.delta_us), wall.baseline_us / 20)
 
 
 def _unlike(found: Comparison) -> str:
@@ -83,11 +87,12 @@ def _largest(found: Comparison, parts: Sequence[Part]) -> str:
 
 def _wall(found: Comparison) -> Iterator[str]:
     if found.wall and (parts := _largest(found, found.timeline)):
-        told = _headline(found).startswith("Wall")
+        told = _wall_leads(found)
+        wall = "For equal work, wall time" if found.unequal_work else "Wall time"
         yield (
             f"On the timeline: {parts}."
             if told
-            else f"Wall time {_moved(found, found.wall)}: {parts}."
+            else f"{wall} {_moved(found, found.wall)}: {parts}."
         )
     if parts := _largest(found, found.collectives[:1]):
         in_all = duration(sum(map(found.effect_us, found.collectives)), signed=True)
