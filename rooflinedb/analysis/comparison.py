@@ -218,9 +218,10 @@ class Comparison(Result):
         a, b = self.before, self.after
         if not self.same_workload:
             yield (
-                f"These look like different workloads: {percent(self.matched_time_pct)} "
-                "of the time is in kernels that do the same work. Shares, bounds and "
-                "efficiency can be compared; the totals are no speed-up or slowdown."
+                "These look like different workloads: "
+                f"{percent(self.matched_time_pct)} of the time is in kernels that do "
+                "the same work. Shares, bounds and efficiency can be compared; the "
+                "totals are no speed-up or slowdown."
             )
         if self.unequal_work:
             yield (
@@ -236,8 +237,8 @@ class Comparison(Result):
         ):
             yield (
                 f"The bytes differ in kind: {a.run.bytes_kind} in the baseline, "
-                f"{b.run.bytes_kind} in the candidate. Times are comparable; intensity, "
-                "bound and efficiency are not."
+                f"{b.run.bytes_kind} in the candidate. Times are comparable; "
+                "intensity, bound and efficiency are not."
             )
         if a.profile.bandwidth_kind != b.profile.bandwidth_kind or any(
             {k.ceiling_kind for k in pair.sides} == {"theoretical", "measured"}
@@ -252,8 +253,8 @@ class Comparison(Result):
             yield "Only one report lists its collectives, so they are not compared."
         if moved := _changed_ceilings(a, b):
             yield (
-                f"The runs were stored with different ceilings for {listing(moved)}. That "
-                "moves efficiency and bounds, and is no change in speed."
+                f"The runs were stored with different ceilings for {listing(moved)}. "
+                "That moves efficiency and bounds, and is no change in speed."
             )
 
 

@@ -98,7 +98,7 @@ class History(Result):
 def history_of(
     series: Series, op: str | None, top: int, also: Collection[str] = ()
 ) -> History:
-    """Follows the `top` heaviest kernels that match `op`, and those with `also`'s ids."""
+    """Follows the `top` heaviest kernels that match `op`, and the ids in `also`."""
     met = _every_kernel(series)
     text = (op or "").casefold()
     matching = {

@@ -204,8 +204,8 @@ def _doubts(kernels: Sequence[Kernel], profile: Profile) -> Iterable[str]:
     above_us = time_of(k for k in kernels if "above_roof" in k.flags)
     if above_us > rated_us / 2:
         yield (
-            f"{percent(share(above_us, rated_us))} of the time with a roofline is above "
-            f"the roof of {profile.name}. Is that the right --hardware?"
+            f"{percent(share(above_us, rated_us))} of the time with a roofline is "
+            f"above the roof of {profile.name}. Is that the right --hardware?"
         )
     roofless = [k for k in kernels if "no_ceiling" in k.flags and not k.bound_type]
     if time_of(roofless) > whole_us / 20:

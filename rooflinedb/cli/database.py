@@ -52,7 +52,10 @@ def merge(
     from rooflinedb.usecases import maintain
 
     merged = maintain.merge(Store(db), Store(source), keep_both, progress)
-    line = f"Added {counted(merged.added, 'run')}; {merged.present} already here; {counted(len(merged.conflicts), 'conflict')}."
+    line = (
+        f"Added {counted(merged.added, 'run')}; {merged.present} already here; "
+        f"{counted(len(merged.conflicts), 'conflict')}."
+    )
     _finish(merged, line, merged.conflicts, as_json)
 
 

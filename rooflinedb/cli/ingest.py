@@ -116,7 +116,8 @@ def _with_checkout(tags: "Tags", folder: Path) -> "Tags":
     tags = layered(tags, read_checkout(folder))
     if not tags.branch:
         warn(
-            "HEAD is detached, so the run joins the main branch's history. Give --branch if it should not."
+            "HEAD is detached, so the run joins the main branch's history. Give "
+            "--branch if it should not."
         )
     return tags
 
@@ -129,11 +130,13 @@ def _report(done: "Ingested", dry_run: bool, quiet: bool) -> None:
         line = f"{_VERBS[done.status][dry_run]} {run.name}"
     if not quiet:
         say(
-            f"{line}: {counted(run.kernel_count, 'kernel')}, {duration(run.kernel_time_us)}"
+            f"{line}: {counted(run.kernel_count, 'kernel')}, "
+            f"{duration(run.kernel_time_us)}"
         )
     for warning in done.warnings if done.status != "unchanged" else ():
         warn(f"{run.label}: {warning}")
     if done.status == "replaced" and run.excluded is not None:
         warn(
-            f"{run.label} is still excluded; `rooflinedb exclude --undo` takes that back."
+            f"{run.label} is still excluded; `rooflinedb exclude --undo` takes that "
+            "back."
         )

@@ -54,7 +54,7 @@ def progress(items: Sequence[T]) -> Iterable[T]:
     from rich.progress import Progress
 
     def tracked() -> Iterable[T]:
-        # Only a terminal's output may be drawn above the bar; a pipe's stays in the pipe.
+        # Output to a terminal is drawn above the bar; output to a pipe stays there.
         console = Console(stderr=True)
         with Progress(
             console=console, transient=True, redirect_stdout=sys.stdout.isatty()

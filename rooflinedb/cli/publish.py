@@ -51,7 +51,8 @@ def site(
         print_json(built)
     else:
         say(
-            f"Wrote {counted(built.written, 'page')}, kept {built.kept} and removed {built.removed}."
+            f"Wrote {counted(built.written, 'page')}, kept {built.kept} and removed "
+            f"{built.removed}."
         )
         say(f"Open {built.index}")
 

@@ -30,8 +30,8 @@ class Settings:
         except (ValueError, RecursionError) as error:
             kind = "JSON" if is_json else "TOML"
             raise InputError(
-                f"{path} is not valid {kind}: {error}. Write numbers with a decimal "
-                "point, and text in straight quotes."
+                f"{path} is not valid {kind}: {error}. Look there for a stray comma, a "
+                "curly quote or a line that does not belong."
             ) from error
         return cls._of(path, document, "")
 

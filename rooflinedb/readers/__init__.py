@@ -16,7 +16,7 @@ class Reader(Protocol):
     def read(self, book: Book) -> Report: ...
 
 
-READERS: tuple[Reader, ...] = (rocprofiler, tracelens, plain)
+READERS: tuple[Reader, ...] = (tracelens, rocprofiler, plain)
 
 
 def read_report(path: Path) -> Report:

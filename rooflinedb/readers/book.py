@@ -32,7 +32,9 @@ _IMPOSTORS = {
     b"<": "is an HTML or XML page, perhaps an error page. Download the report again",
     b"{": "looks like a raw trace. Make a perf report of it with TraceLens first",
     b"[": "looks like a raw trace. Make a perf report of it with TraceLens first",
-    b"\x1f\x8b": "looks like a raw trace. Make a perf report of it with TraceLens first",
+    b"\x1f\x8b": (
+        "looks like a raw trace. Make a perf report of it with TraceLens first"
+    ),
     b"\xd0\xcf": "is an old .xls workbook or has a password. Save it as a plain .xlsx",
     b"version https://git-lfs": "is a Git LFS pointer. Run `git lfs pull`",
 }

@@ -23,6 +23,11 @@ def parse_date(value: str | date) -> datetime:
 
 
 def _typed_date(text: str) -> datetime:
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+        raise InputError(
+            f"The date '{text}' is a spreadsheet's count of days. Format its column "
+            "as dates."
+        )
     from dateutil import parser  # ISO dates are the rule, and need no such import
 
     def read(day_first: bool, default: datetime) -> datetime:
@@ -45,6 +50,7 @@ def _typed_date(text: str) -> datetime:
         )
     if readings[0] != readings[-1]:
         raise InputError(
-            f"The date '{text}' may have the day or the month first. Write it as YYYY-MM-DD."
+            f"The date '{text}' may have the day or the month first. Write it as "
+            "YYYY-MM-DD."
         )
     return readings[0].pop()

@@ -41,9 +41,9 @@ def check_workbook(path: Path, archive: zipfile.ZipFile) -> None:
             columns = max([columns, *map(_column_number, {name for name, _ in cells})])
         if rows * columns > MAX_CELLS:
             raise InputError(
-                f"{path}: {Path(part).stem} spans {rows:,} rows and {columns:,} columns, "
-                f"past the limit of {MAX_CELLS:,} cells. Delete the stray cells far "
-                "below or to the right of the table."
+                f"{path}: {Path(part).stem} spans {rows:,} rows and {columns:,} "
+                f"columns, past the limit of {MAX_CELLS:,} cells. Delete the stray "
+                "cells far below or to the right of the table."
             )
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 
 BLANKS = {"", "nan", "n/a", "#n/a", "na", "none", "null", "-", "–", "—"}
 
+# Either with thousands separators or with an exponent; nobody writes both.
 _WRITTEN_WITH = {
-    ".": re.compile(r"[+-]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?(e[+-]?\d+)?"),
-    ",": re.compile(r"[+-]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?(e[+-]?\d+)?"),
+    ".": re.compile(r"[+-]?([1-9]\d{0,2}(,\d{3})+(\.\d*)?|\d*(\.\d*)?(e[+-]?\d+)?)"),
+    ",": re.compile(r"[+-]?([1-9]\d{0,2}(\.\d{3})+(,\d*)?|\d*(,\d*)?(e[+-]?\d+)?)"),
 }
 
 

@@ -55,7 +55,8 @@ COLUMNS: Columns = {
 _QUANTITIES = {
     ("mean_us", "total_us"): (
         r"time|duration|latency|elapsed|seconds",
-        "time_us, time_ms, time_ns or seconds for one call, or total_us or total_ms for all",
+        "time_us, time_ms, time_ns or seconds for one call, or total_us or total_ms "
+        "for all",
     ),
     ("flops",): (
         r"flop",

@@ -40,6 +40,7 @@ def timings(table: Table, rows: Sequence[Row]) -> list[dict[str, Any]]:
     ):
         if not calls:
             row.fail("calls", "the number of calls must be above zero")
+        calls = int(calls) if calls % 1 == 0 else calls
         if total_us is None:
             if mean_us is None:
                 row.fail(next(f for f in _TIMES if f in table), "the time is missing")
@@ -56,14 +57,14 @@ def require_kernels(table: Table, count: int) -> None:
 
 
 def _is_addition(row: Row) -> bool:
+    """For a row with no name, or with one that a total might have."""
+    labelled = any(type(c) is str and spelling(c[:20]) in _TOTALS for c in row.cells)
     field = next((field for field in _TIMES if row.is_number(field)), None)
     if field is None:
-        return not row.text("op") or spelling(row.text("op")) in _TOTALS
-    if any(isinstance(c, str) and spelling(c[:20]) in _TOTALS for c in row.cells):
-        return True
-    others = (
-        r.number(field) or 0
-        for r in row.table.rows
-        if r is not row and r.is_number(field)
-    )
-    return math.isclose(row.number(field) or 0, sum(others), rel_tol=1e-3)
+        return labelled or not row.text("op")
+    others = (r for r in row.table.rows if r is not row and r.is_number(field))
+    their_sum = sum(other.number(field) or 0 for other in others)
+    adds_up = math.isclose(row.number(field) or 0, their_sum, rel_tol=1e-3)
+    if labelled and not adds_up:
+        row.table.notes.append(f"Row {row.line} was taken for a summary, and left out.")
+    return labelled or adds_up

@@ -91,8 +91,8 @@ class Table:
                 self.rows.append(Row(self, line, cells))
         if self._grid.ends_mid_line and self.rows and short == [self.rows[-1].line]:
             raise InputError(
-                f"{self.where} ends in the middle of row {short[0]}: it looks cut short. "
-                "Copy it again, or end the row with a line break."
+                f"{self.where} ends in the middle of row {short[0]}: it looks cut "
+                "short. Copy it again, or end the row with a line break."
             )
 
     def cells(self, field: str, rows: Sequence["Row"]) -> list[Any]:

@@ -22,7 +22,9 @@ FLAGS = {
     "unmodelled": "The report gives no FLOPs. The time still counts in every total.",
     "no_bytes": "The report gives FLOPs but no bytes, so there is no intensity.",
     "spec_inferred": "The compute spec comes from the category and data type.",
-    "work_corrected": "The dims prove the reported FLOPs wrong; the right ones are used.",
+    "work_corrected": (
+        "The dims prove the reported FLOPs wrong; the right ones are used."
+    ),
     "outlier_calls": "A few wild calls pulled the mean far from the typical call.",
 }
 
@@ -77,7 +79,7 @@ class Measurement:
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """Like `cls(**values)`, which sets frozen fields one by one at ten times the cost."""
+        """Like `cls(**values)`, without the cost of setting each frozen field."""
         record = object.__new__(cls)
         vars(record).update(values)
         return record

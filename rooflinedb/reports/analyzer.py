@@ -1,4 +1,4 @@
-"""The workbook and summary of `analyze`, with roofline_analyzer's sheets and columns."""
+"""What `analyze` writes: roofline_analyzer's sheets and columns, and a summary."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -47,8 +47,8 @@ class AnalyzedSheet:
         return Document(
             title=f"Sheet {self.name}",
             answer=[
-                f"{counted(len(self.kernels), 'kernel')}: {bounds['compute']} compute-bound, "
-                f"{bounds['memory']} memory-bound{unknown}."
+                f"{counted(len(self.kernels), 'kernel')}: {bounds['compute']} "
+                f"compute-bound, {bounds['memory']} memory-bound{unknown}."
             ],
             sections=[
                 self.chart(),

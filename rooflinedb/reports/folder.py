@@ -24,7 +24,7 @@ def page_name(kind: str, *parts: str) -> str:
 
 
 class PageFolder:
-    """Keeps a ledger of each page's inputs, and renders a page only when they change."""
+    """Keeps a ledger of each page's inputs, and renders it only when they change."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -43,7 +43,7 @@ class PageFolder:
     def page(
         self, name: str, inputs: object, build: Callable[[], tuple[Document, Any]]
     ) -> Any:
-        """`build` also gives a JSON value, which is returned now and on later rebuilds."""
+        """`build` also gives a JSON value, returned now and on later rebuilds."""
         stamp = digest(self._release, inputs, length=32)
         match self._old.get(name):
             case [old_stamp, memo] if old_stamp == stamp and self._is_ours(name):
@@ -61,8 +61,8 @@ class PageFolder:
     def claim(self, name: str) -> None:
         if (self.path / name).exists() and not self._is_ours(name):
             raise OutputError(
-                f"{self.path / name} was not written by rooflinedb, and is left as it is. "
-                "Move it, or choose another folder."
+                f"{self.path / name} was not written by rooflinedb, and is left as it "
+                "is. Move it, or choose another folder."
             )
 
     def finish(self) -> None:

@@ -56,8 +56,8 @@ class Store:
         revision = self._revision()
         if revision is None and not create:
             raise DatabaseError(
-                f"There is no database at {self.location} yet. `rooflinedb ingest` creates "
-                "it; --db or ROOFLINEDB_DB names another."
+                f"There is no database at {self.location} yet. `rooflinedb ingest` "
+                "creates it; --db or ROOFLINEDB_DB names another."
             )
         if revision != schema.REVISION:
             self._migrate()

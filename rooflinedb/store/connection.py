@@ -36,7 +36,8 @@ def open_engine(location: Location) -> Engine:
         return create_engine(location.url, connect_args=options, pool_pre_ping=True)
     except ImportError as error:
         raise DatabaseError(
-            "PostgreSQL needs the postgres extra: in a clone, pip install '.[postgres]'."
+            "PostgreSQL needs the postgres extra: in a clone, pip install "
+            "'.[postgres]'."
         ) from error
 
 
@@ -44,7 +45,7 @@ def open_engine(location: Location) -> Engine:
 def transaction(
     engine: Engine, location: Location, write: bool, cascade: bool = True
 ) -> Iterator[Connection]:
-    """A migration turns `cascade` off, or rebuilding a table would empty its children."""
+    """Migrations turn `cascade` off, or rebuilding a table empties its children."""
     with failures_of(location), engine.connect() as connection:
         if location.file:
             setup = [

@@ -48,8 +48,8 @@ def upgrade(connection: Connection, location: Location, revision: str | None) ->
         }
         if revision not in known:
             raise DatabaseError(
-                f"{location} has format {revision}, from a newer rooflinedb, and was left "
-                "as it is. Upgrade rooflinedb to open it."
+                f"{location} has format {revision}, from a newer rooflinedb, and was "
+                "left as it is. Upgrade rooflinedb to open it."
             )
         _keep_copy(connection, location, revision)
     command.upgrade(config, "head")

@@ -29,7 +29,8 @@ def run_query(connection: Connection, sql: str) -> Rows:
     except (connection.dialect.loaded_dbapi.Error, UnicodeError) as error:
         reason = str(error).partition("\n")[0]
         raise InputError(
-            f"The query failed: {reason}. `sql` runs one SELECT, over the views {', '.join(VIEWS)}."
+            f"The query failed: {reason}. `sql` runs one SELECT, over the views "
+            f"{', '.join(VIEWS)}."
         ) from error
     if not description:
         raise InputError("The query is empty. Try: select * from run_metrics")

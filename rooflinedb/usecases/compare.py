@@ -49,7 +49,7 @@ def compare(
     min_change_pct: float = MIN_CHANGE_PCT,
     only: Filter | None = None,
 ) -> Comparisons:
-    """The first run is the baseline. `hardware` is one for all runs, or one for each."""
+    """The first run is the baseline. `hardware` is one for all, or one for each."""
     if len(hardware) not in (0, 1, len(runs)):
         raise InputError(
             f"Give --hardware once, or once for each of the {len(runs)} runs."

@@ -63,8 +63,8 @@ def runs_to_recompute(
         runs = find_runs(connection, Where(hardware=profile.name if profile else None))
     if profile and not runs:
         raise RunError(
-            f"No run is on '{profile.name}'. Name the runs to apply this profile to, or "
-            "set its `name` to their hardware."
+            f"No run is on '{profile.name}'. Name the runs to apply this profile to, "
+            "or set its `name` to their hardware."
         )
     return runs
 
@@ -122,7 +122,8 @@ def _todays(stored: Profile, run: Run) -> Profile:
         return load_profile(stored.origin) if stored.origin else stored
     except InputError as error:
         raise InputError(
-            f"Cannot load today's profile for {run.name}: {error} Or name it with --hardware."
+            f"Cannot load today's profile for {run.name}: {error} Or name it with "
+            "--hardware."
         ) from error
 
 

@@ -77,8 +77,8 @@ class Gate:
         if newest.id == latest[0].id or self.line.branch:
             return latest[0], []
         return latest[0], [
-            f"The newer run {newest.label} is on the branch {newest.branch}. To judge that "
-            "one, name it or give --branch."
+            f"The newer run {newest.label} is on the branch {newest.branch}. To judge "
+            "that one, name it or give --branch."
         ]
 
     def judge(self, judged: Run, pinned: Run | None, source: StoredSource) -> Check:
@@ -92,7 +92,7 @@ class Gate:
                 raise RunError(
                     f"{judged.label} cannot be its own baseline. Pin an earlier run."
                 )
-            # A run from before the pinned one cannot confirm that the judged one is slow.
+            # A run from before the pinned one cannot confirm a regression.
             runs = [r for r in runs if r is runs[-1] or r.place() > pinned.place()]
             before = self._leading_up_to(pinned, self.line.main)
             history = [r for r in before if r.id != judged.id]

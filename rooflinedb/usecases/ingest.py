@@ -52,8 +52,8 @@ def jobs_for(paths: Sequence[Path], tags: Tags, ranks: bool) -> list[Job]:
         return [Job(reports, tags)]
     if tags.label and len(reports) > 1:
         raise InputError(
-            f"One label cannot name {len(reports)} runs. Leave out --run, or add --ranks "
-            "if these are the ranks of one run."
+            f"One label cannot name {len(reports)} runs. Leave out --run, or add "
+            "--ranks if these are the ranks of one run."
         )
     return [Job([report], tags) for report in reports]
 
@@ -133,8 +133,8 @@ def _place(
         )
     if not _same_tags(old, run, tags):
         raise RunError(
-            f"{old.name} holds this report with other tags. Add --replace, or mend them "
-            "with `rooflinedb tag`."
+            f"{old.name} holds this report with other tags. Add --replace, or mend "
+            "them with `rooflinedb tag`."
         )
     return "unchanged", old
 

@@ -99,7 +99,7 @@ def verify(store: Store, progress: Progress = iter) -> Verified:
 
 @contextmanager
 def _snapshot(source: Store) -> Iterator[Store]:
-    """A private copy of a file, so that upgrading an old one leaves the source alone."""
+    """A private copy of a file, so that an upgrade leaves the source alone."""
     if not source.exists():
         raise DatabaseError(f"There is no rooflinedb database at {source.location}.")
     if source.location.file is None:
@@ -153,8 +153,8 @@ def _merge_run(
         merged.added += 1
     elif ours.digest != run.digest:
         merged.conflicts.append(
-            f"{run.name} is another report here, and was not merged. --keep-both adds it "
-            "under a new label."
+            f"{run.name} is another report here, and was not merged. --keep-both adds "
+            "it under a new label."
         )
     else:
         merged.present += 1
@@ -190,7 +190,10 @@ def _faults(stored: RunAnalysis) -> Iterator[str]:
     if len(stored.kernels) != run.kernel_count or _differ(
         time_of(stored.kernels), run.kernel_time_us
     ):
-        yield "its kernels do not add up to the run. Ingest its report again with --replace."
+        yield (
+            "its kernels do not add up to the run. Ingest its report again with "
+            "--replace."
+        )
     names = [f.name for f in fields(Kernel)]
     wrong = [
         f"{name} of {shorten(ours.op, 40)}"
@@ -202,7 +205,10 @@ def _faults(stored: RunAnalysis) -> Iterator[str]:
     totals = ("compute_bound_us", "memory_bound_us", "efficiency_pct")
     wrong += [n for n in totals if _differ(getattr(run, n), getattr(derived.run, n))]
     if wrong:
-        yield f"{listing(wrong, 3)}: not what its profile gives. Run `rooflinedb recompute`."
+        yield (
+            f"{listing(wrong, 3)}: not what its profile gives. Run `rooflinedb "
+            "recompute`."
+        )
 
 
 def _differ(a: object, b: object) -> bool:

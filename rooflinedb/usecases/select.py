@@ -98,8 +98,9 @@ def no_runs_on(connection: Connection, where: Where) -> str:
     ]
     wanted = " or ".join(filter(None, where.branches or ()))
     return (
-        f"{where.model}@{where.hardware} has no run to use on {wanted}. Its runs are on "
-        f"{listing(branches)}: choose with --branch or --main-branch, or undo an exclusion."
+        f"{where.model}@{where.hardware} has no run to use on {wanted}. Its runs are "
+        f"on {listing(branches)}: choose with --branch or --main-branch, or undo an "
+        "exclusion."
     )
 
 

@@ -58,7 +58,8 @@ def history(
     found = history_of(Series(runs_of(store, line, last), StoredSource(store)), op, top)
     if op and not found.kernels:
         raise RunError(
-            f"No kernel of this series has '{op}' in its name. `rooflinedb show` lists them."
+            f"No kernel of this series has '{op}' in its name. `rooflinedb show` "
+            "lists them."
         )
     return found
 
@@ -84,7 +85,7 @@ def changes_among(
 
 
 def lines_in(store: Store, where: Where, main_branch: str | None) -> list[Line]:
-    """Every series among these runs: the main line of each pair, and each other branch."""
+    """Every series among these runs: each pair's main line, and its branches."""
     with store.reading() as connection:
         found = series_in(connection)
     main = Line(main_branch=main_branch).main

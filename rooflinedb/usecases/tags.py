@@ -11,7 +11,7 @@ _LONGEST = 200  # three of these must fit one PostgreSQL index entry
 
 
 def checked(tags: Tags) -> Tags:
-    """Cleans each tag. An empty one, as an unset shell variable gives, counts as absent."""
+    """Cleans each tag. An empty one, as from an unset shell variable, is absent."""
 
     def text(name: str, value: str | None) -> str | None:
         if len(value := clean(value or "")) > _LONGEST:

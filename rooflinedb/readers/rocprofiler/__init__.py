@@ -9,7 +9,7 @@ from rooflinedb.errors import InputError
 from rooflinedb.readers.book import Book
 from rooflinedb.readers.rocprofiler.dispatches import (
     Dispatch,
-    counter_files,
+    has_counters,
     read_dispatches,
 )
 from rooflinedb.readers.rocprofiler.formulas import Architecture
@@ -31,7 +31,8 @@ _QUANTITIES = {
 
 
 def recognises(book: Book) -> bool:
-    return bool(counter_files(book) or sheet_named(book, "sysinfo"))
+    described = book.path.is_dir() and sheet_named(book, "sysinfo") is not None
+    return described or has_counters(book)
 
 
 def read(book: Book) -> Report:
@@ -103,13 +104,14 @@ def _mean(values: Sequence[float | None]) -> float | None:
 def _notes(rows: Sequence[Measurement], dispatches: int, timed: int) -> Iterator[str]:
     if timed < dispatches:
         yield (
-            f"{dispatches - timed} of {dispatches} dispatches have timestamps that give no "
-            "duration, and are left out."
+            f"{dispatches - timed} of {dispatches} dispatches have timestamps that "
+            "give no duration, and are left out."
         )
     if any(row.flops == 0 for row in rows):
         yield (
-            "Integer instructions are not counted as FLOPs, so a kernel with zero FLOPs "
-            "is held against the bandwidth alone, and its headroom may not be real."
+            "Integer instructions are not counted as FLOPs, so a kernel with zero "
+            "FLOPs is held against the bandwidth alone, and its headroom may not be "
+            "real."
         )
     missing = [
         name
@@ -118,6 +120,7 @@ def _notes(rows: Sequence[Measurement], dispatches: int, timed: int) -> Iterator
     ]
     if missing:
         yield (
-            f"The counters for {listing(missing)} were not collected for every kernel, so "
-            "those figures are unknown. Profile without a --block filter to get them."
+            f"The counters for {listing(missing)} were not collected for every "
+            "kernel, so those figures are unknown. Profile without a --block filter "
+            "to get them."
         )

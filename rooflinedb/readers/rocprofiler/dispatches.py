@@ -8,7 +8,7 @@ from statistics import median
 
 from rooflinedb.readers.book import Book
 from rooflinedb.readers.limits import MAX_COUNTER_ROWS
-from rooflinedb.readers.table import Columns, Row, require_table
+from rooflinedb.readers.table import Columns, Row, has_table, require_table
 
 _COLUMNS: Columns = {
     "op": ("Kernel_Name",),
@@ -21,6 +21,7 @@ _COLUMNS: Columns = {
     "counter": ("Counter_Name",),
     "value": {"Counter_Value": 1},
 }
+_REQUIRED = ("op", "dispatch")
 _SUFFIX = re.compile(r"(\.kd| ?\[clone \.kd\]| ?\(\.kd\))$")
 
 
@@ -45,17 +46,26 @@ def counter_files(book: Book) -> list[str]:
     return []
 
 
+def has_counters(book: Book) -> bool:
+    return any(
+        has_table(book, name, _COLUMNS, _REQUIRED) for name in counter_files(book)
+    )
+
+
 def read_dispatches(book: Book, counters: Collection[str]) -> list[Dispatch]:
     columns = {**_COLUMNS, **{name: {name: 1.0} for name in counters}}
     dispatches: dict[Hashable, Dispatch] = {}
     for sheet in counter_files(book):
-        table = require_table(
-            book, sheet, columns, ("op", "dispatch"), MAX_COUNTER_ROWS
-        )
+        table = require_table(book, sheet, columns, _REQUIRED, MAX_COUNTER_ROWS)
         in_columns = [name for name in counters if name in table]
         for row in table.rows:
-            if not (row.is_number("dispatch") and row.text("op")):
+            if not row.is_number("dispatch") and not (
+                row.text("op") and row.is_number("end")
+            ):
                 continue  # a total or a remark
+            for name in _REQUIRED:
+                if not row.text(name):
+                    row.fail(name, "the cell is empty")
             kernel = _SUFFIX.sub("", row.text("op"))
             key = kernel, *map(row.text, ("dispatch", "grid", "workgroup", "lds"))
             dispatch = dispatches.setdefault(key, Dispatch(kernel))

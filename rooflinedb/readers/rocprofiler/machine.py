@@ -50,17 +50,19 @@ def sheet_named(book: Book, name: str) -> str | None:
 def read_machine(book: Book) -> Machine:
     sheet = sheet_named(book, "sysinfo")
     rows = require_table(book, sheet, _SYSINFO, ["architecture"]).rows if sheet else []
-    if not rows:
+    row = next((row for row in rows if row.text("architecture")), None)
+    if row is None:
         raise InputError(
-            f"{book.path} has no sysinfo.csv with a row that names the GPU architecture. "
-            "`rocprof-compute profile` writes it beside the counters: copy the whole folder."
+            f"{book.path} has no sysinfo.csv with a row that names the GPU "
+            "architecture. `rocprof-compute profile` writes it beside the counters: "
+            "copy the whole folder."
         )
-    row = rows[0]
     name = row.text("architecture").lower().partition(":")[0]
     if name not in ARCHITECTURES:
         row.fail(
             "architecture",
-            f"there are no roofline formulas for '{name}'; profile on {listing(ARCHITECTURES)}",
+            f"there are no roofline formulas for '{name}'; profile on "
+            f"{listing(ARCHITECTURES)}",
         )
     model = re.sub(r"_A\d$", "", row.text("model")) or name  # without the stepping
     units = row.number("units")
@@ -81,7 +83,7 @@ def read_ceilings(book: Book, machine: Machine) -> Profile | None:
     if sheet is None or is_blank(book, sheet):
         return None
     rows = require_table(book, sheet, _ROOFLINE, ["hbm"]).rows
-    rows = [row for row in rows if row.is_number("hbm")]
+    rows = [row for row in rows if any(map(row.is_number, _ROOFLINE))]
     figures = {field: n for field in _ROOFLINE if rows and (n := rows[0].number(field))}
     rates = {spec: figures[spec] for spec in _RATES if spec in figures}
     if "hbm" not in figures or not rates:

@@ -26,6 +26,7 @@ from rooflinedb.readers.tracelens.timeline import read_collectives, read_timelin
 from rooflinedb.records import Measurement, Report
 
 _REQUIRED = ("op", "calls", "total_us")
+_FAMILY = (*_REQUIRED, "family", "flops")
 _CATEGORIES = {spelling(sheet): name for sheet, name in spellings.FAMILY_SHEETS.items()}
 _TIMES_ONLY = (
     "The report has kernel times but no FLOPs or bytes, so it has no roofline. "
@@ -53,6 +54,7 @@ def read(book: Book) -> Report:
     require_kernels(table, len(rows))
     if not any(row.modelled for row in rows):
         rows = pool(join(rows, _family_rows(book)))
+        table.notes += _damaged_families(book)
     notes = table.notes + ([] if any(row.modelled for row in rows) else [_TIMES_ONLY])
 
     timeline = None
@@ -76,7 +78,9 @@ def read(book: Book) -> Report:
 def _named(book: Book, names: Iterable[str]) -> Iterable[str]:
     """The sheets of these names that have anything in them, in the order given."""
     sheets = {spelling(sheet): sheet for sheet in book.names}
-    found = (sheets[spelling(name)] for name in names if spelling(name) in sheets)
+    found = (
+        sheets[key] for key in dict.fromkeys(map(spelling, names)) if key in sheets
+    )
     return (sheet for sheet in found if not is_blank(book, sheet))
 
 
@@ -101,7 +105,7 @@ def _side_table(
     for sheet in _named(book, names):
         if table := find_table(book, sheet, columns, required):
             return table
-    # A report may lack the sheet, so only cheap, unknown sheets are searched for it.
+    # It may have been renamed. Sheets that are known to be something else stay unread.
     known = {
         spelling(name) for name in (*spellings.TIME_SHEETS, *spellings.FAMILY_SHEETS)
     }
@@ -115,15 +119,21 @@ def _family_rows(book: Book) -> list[Measurement]:
     """From every sheet with a family's columns. A sheet's copy adds nothing."""
     rows: dict[str, Measurement] = {}
     for sheet in sorted(book.names, key=lambda s: (spelling(s) not in _CATEGORIES, s)):
-        if table := find_table(
-            book, sheet, SIGNATURES, (*_REQUIRED, "family", "flops")
-        ):
+        if table := find_table(book, sheet, SIGNATURES, _FAMILY):
             category = _CATEGORIES.get(spelling(sheet), sheet)
             found = measurements(table, category)
             if "bwd" in spelling(sheet):
                 found = [_backward(row) for row in found]
             rows = {row.id: row for row in pool(found)} | rows
     return list(rows.values())
+
+
+def _damaged_families(book: Book) -> list[str]:
+    return [
+        f"The sheet {sheet} lacks a family's columns, so its kernels have no roofline."
+        for sheet in _named(book, spellings.FAMILY_SHEETS)
+        if not has_table(book, sheet, SIGNATURES, _FAMILY)
+    ]
 
 
 def _backward(row: Measurement) -> Measurement:

@@ -22,7 +22,7 @@ def canonical(text: str) -> str | None:
 
 
 def gpu_kernel_names(text: str) -> tuple[str, ...]:
-    """From a list of names, or of dicts with a name. A cut cell keeps the whole ones."""
+    """From a list of names or of dicts. A cut cell keeps its whole names."""
     text = text.strip()
     if not text.startswith(("[", "(")):
         return ()

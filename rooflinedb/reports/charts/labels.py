@@ -49,7 +49,7 @@ def beside(dot: Box, text: str, frame: Box, taken: Sequence[Box]) -> Box | None:
 def stacked(
     wanted: Sequence[float], heights: Sequence[float], top: float
 ) -> list[float]:
-    """Centres for labels in one column, given from the top down, each as high as it can be."""
+    """Centres for a column of labels, from the top down, pushed down to fit."""
     centres = []
     for y, height in zip(wanted, heights, strict=True):
         centres.append(min(y, top - height / 2))

@@ -136,8 +136,10 @@ def _tip(dot: _Dot, chart: RooflineChart) -> str:
         f"{dot.row}. {shorten(kernel.op, 120)}",
         kernel.shape,
         chart.sides[dot.point.side] if len(chart.sides) > 1 else "",
-        f"{duration(kernel.total_us)} in {number(kernel.calls, 1)} calls ({percent(100 * dot.share)})",
-        f"{number(dot.point.tflops)} TFLOP/s, {number(dot.point.intensity)} FLOP/byte{where}",
+        f"{duration(kernel.total_us)} in {number(kernel.calls, 1)} calls "
+        f"({percent(100 * dot.share)})",
+        f"{number(dot.point.tflops)} TFLOP/s, {number(dot.point.intensity)} "
+        f"FLOP/byte{where}",
         f"{kernel.bound_type}-bound, {percent(kernel.efficiency_pct)} of the roof"
         if kernel.bound_type
         else "",
@@ -233,7 +235,7 @@ def _draw_labels(axes: Axes, dots: list[_Dot], chart: RooflineChart) -> None:
 
 
 def _draw_leader(axes: Axes, dot: Box, label: Box) -> None:
-    """From the dot's centre to the label's nearest edge, so that it is clear whose it is."""
+    """From the dot's centre to the nearest edge of its label."""
     x = min(max(dot.x, label.x - label.width / 2), label.x + label.width / 2)
     y = min(max(dot.y, label.y - label.height / 2), label.y + label.height / 2)
     ends = axes.transData.inverted().transform([(dot.x, dot.y), (x, y)])

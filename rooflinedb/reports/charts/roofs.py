@@ -76,7 +76,7 @@ def draw_roofs(axes: Axes, chart: RooflineChart) -> list[Line2D]:
 
 
 def roof_boxes(axes: Axes, chart: RooflineChart) -> list[Box]:
-    """The roofs as obstacles for labels: a flat one is one box, a slope a chain of them."""
+    """Obstacles for labels: a flat roof is one box, and a slope a chain of them."""
     boxes = []
     for line in chart.plot.lines:
         (x0, y0), (x1, y1) = axes.transData.transform(

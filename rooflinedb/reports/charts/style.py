@@ -61,7 +61,7 @@ def styled() -> Iterator[None]:
 def canvas(
     width: float, height: float, left: float, right: float, top: float, bottom: float
 ) -> tuple[Figure, Axes]:
-    """Margins are in inches, and fixed: an automatic layout would draw everything twice."""
+    """In inches. Margins are fixed, as an automatic layout draws everything twice."""
     figure = Figure((width, height), dpi=72)
     box = (
         left / width,

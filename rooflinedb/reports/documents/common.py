@@ -70,7 +70,10 @@ def arrow(before: str | None, after: str | None) -> str | None:
 def undrawn(plot: Plot, where: str = "") -> str:
     reasons = [f"{counted(n, 'kernel')} with {why}" for why, n in plot.undrawn.items()]
     outside = sum(map(plot.is_outside, plot.points))
-    specks = f" Triangles mark {counted(outside, 'dot')} beyond the axes; those beyond either have under {SPECKS_PCT}% of the time."
+    specks = (
+        f" Triangles mark {counted(outside, 'dot')} beyond the axes, with at most "
+        f"{2 * SPECKS_PCT:g}% of the time."
+    )
     return specks * bool(outside) + (
         f" Not drawn{where}: {'; '.join(reasons)}." if reasons else ""
     )

@@ -60,7 +60,8 @@ def comparisons_document(found: Comparisons, links: Links = NO_LINKS) -> Documen
     return Document(
         title=f"{counted(len(parts), 'candidate')} against {base.label}",
         subtitle=[
-            f"Baseline: {describe(base)}, {duration(base.kernel_time_us)} of kernel time"
+            f"Baseline: {describe(base)}, {duration(base.kernel_time_us)} of kernel "
+            "time"
         ],
         answer=[f"{c.candidate.label}: {story(c)[0]}" for c in found.comparisons],
         sections=[Table("Candidates", found.comparisons, columns)],
@@ -111,8 +112,9 @@ def _roofline(found: Comparison) -> RooflineChart:
         if kernel
     }
     note = (
-        "Arrows lead from the baseline (hollow) to the candidate (filled). A dot's area is "
-        "its share of its run's time, and its number is its row in the table of kernels."
+        "Arrows lead from the baseline (hollow) to the candidate (filled). A dot's "
+        "area is its share of its run's time, and its number is its row in the table "
+        "of kernels."
     )
     devices = [found.before.run.hardware, found.after.run.hardware]
     return RooflineChart(
@@ -165,7 +167,10 @@ def _waterfall(found: Comparison) -> Waterfall:
                 found.delta_us - found.effect_us(found.whole),
             )
         )
-        note = "The categories are for equal work; the last step is the amount of work itself."
+        note = (
+            "The categories are for equal work; the last step is the amount of work "
+            "itself."
+        )
     start = "Baseline", found.whole.baseline_us
     return Waterfall(
         "Kernel time, from baseline to candidate", start, steps, "Candidate", note

@@ -35,7 +35,10 @@ def subject(shift: Change | Finding) -> str:
 
 
 def size(shift: Change | Finding) -> str:
-    return f"{percent(shift.delta_pct, signed=True)} ({duration(shift.delta_us, signed=True)} a run)"
+    return (
+        f"{percent(shift.delta_pct, signed=True)} "
+        f"({duration(shift.delta_us, signed=True)} a run)"
+    )
 
 
 def commit_range(shift: Change | Finding) -> str | None:
@@ -125,7 +128,10 @@ def changes_answer(found: Changes) -> Iterator[str]:
         )
         return
     slower = sum(change.delta_us > 0 for change in found.changes)
-    yield f"{counted(len(found.changes), 'lasting change')} in {runs}: {slower} slower, {len(found.changes) - slower} faster."
+    yield (
+        f"{counted(len(found.changes), 'lasting change')} in {runs}: {slower} slower, "
+        f"{len(found.changes) - slower} faster."
+    )
     first = found.changes[0]
     where = f", commits {commit_range(first)}" if commit_range(first) else ""
     yield f"The largest is {subject(first)}, {size(first)}, since {first.run}{where}."
@@ -143,8 +149,8 @@ def changes_document(found: Changes) -> Document:
 def check_answer(check: Check) -> Iterator[str]:
     if check.baseline is None:
         yield (
-            f"{check.run} has no baseline yet: that takes {MIN_HISTORY} earlier runs on the "
-            "main branch, or one pinned with --baseline."
+            f"{check.run} has no baseline yet: that takes {MIN_HISTORY} earlier runs "
+            "on the main branch, or one pinned with --baseline."
         )
         return
     first = check.findings[0] if check.findings else None
@@ -158,13 +164,15 @@ def check_answer(check: Check) -> Iterator[str]:
         if check.findings[1:]
         else ""
     )
-    yield f"{check.run} is slower than {baseline}: {subject(first)}, {size(first)}{more}."
+    yield (
+        f"{check.run} is slower than {baseline}: {subject(first)}, {size(first)}{more}."
+    )
     if check.verdict == "suspect":
         yield "One slow run may be noise. A second one confirms it."
     else:
         yield (
-            f"It has been slow since {first.since}. Mend it; or accept that run if the level "
-            "is meant, or exclude the runs that were disturbed."
+            f"It has been slow since {first.since}. Mend it; or accept that run if "
+            "the level is meant, or exclude the runs that were disturbed."
         )
 
 
@@ -180,7 +188,9 @@ def findings_table(check: Check, links: Links = NO_LINKS) -> Table[Finding]:
 def check_document(check: Check) -> Document:
     run = check.judged
     return Document(
-        title=f"{check.verdict.replace('_', ' ').upper()}: {run.model} on {run.hardware}",
+        title=(
+            f"{check.verdict.replace('_', ' ').upper()}: {run.model} on {run.hardware}"
+        ),
         subtitle=[describe(run)],
         answer=list(check_answer(check)),
         warnings=check.warnings,
@@ -193,7 +203,10 @@ def replay_document(checks: Sequence[Check]) -> Document:
         if not check.findings:
             return None
         more = f" and {len(check.findings) - 1} more" if check.findings[1:] else ""
-        return f"{subject(check.findings[0])} {percent(check.findings[0].delta_pct, True)}{more}"
+        return (
+            f"{subject(check.findings[0])} "
+            f"{percent(check.findings[0].delta_pct, True)}{more}"
+        )
 
     columns: list[Column[Check]] = [
         metric("Run", Unit.TEXT, "run"),

@@ -53,7 +53,7 @@ def series_document(
     links: Links,
     steps: Links,
 ) -> Document:
-    """`runs` is the whole series; `steps` leads to each run's comparison with the one before."""
+    """`steps` leads to each run's comparison with the one before."""
     last = runs[-1]
     position = {run.id: index for index, run in enumerate(runs)}
     chart = TrendChart(
@@ -72,7 +72,10 @@ def series_document(
             "accepted": [i for i, run in enumerate(runs) if run.accepted is not None],
             "excluded": [i for i, run in enumerate(runs) if run.excluded is not None],
         },
-        note="Each run's efficiency is against the ceilings that it was stored with. The latest run's are listed below.",
+        note=(
+            "Each run's efficiency is against the ceilings that it was stored with. "
+            "The latest run's are listed below."
+        ),
     )
     covered = f"Kernels and changes cover the last {counted(len(history.runs), 'run')}."
     return Document(
@@ -140,10 +143,14 @@ def history_rows(history: History, chosen: bool) -> list[dict[str, Any]]:
 def _span(runs: Sequence[Run]) -> str:
     first, last = runs[0], runs[-1]
     if len(runs) == 1:
-        return f"One run, {last.label}, with {duration(last.kernel_time_us)} of kernel time."
+        return (
+            f"One run, {last.label}, with {duration(last.kernel_time_us)} of kernel "
+            "time."
+        )
     return (
-        f"{counted(len(runs), 'run')} from {first.date:%Y-%m-%d} to {last.date:%Y-%m-%d}. Kernel time "
-        f"went from {duration(first.kernel_time_us)} to {duration(last.kernel_time_us)}."
+        f"{counted(len(runs), 'run')} from {first.date:%Y-%m-%d} to "
+        f"{last.date:%Y-%m-%d}. Kernel time went from "
+        f"{duration(first.kernel_time_us)} to {duration(last.kernel_time_us)}."
     )
 
 

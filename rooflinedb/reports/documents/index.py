@@ -26,7 +26,7 @@ _URGENCY = ("regression", "suspect", "pass", "no baseline", "all excluded")
 
 @dataclass(frozen=True)
 class Overview:
-    """What the index says of a series; plain values, so that a rebuild can keep them."""
+    """What the index says of a series, in plain values that a rebuild can keep."""
 
     name: str
     model: str
@@ -68,7 +68,10 @@ class Overview:
             branch=branch,
             href=href,
             verdict=check.verdict.replace("_", " ") if check else "all excluded",
-            finding=f"{findings.subject(first)}, {findings.size(first)}, since {first.since}"
+            finding=(
+                f"{findings.subject(first)}, {findings.size(first)}, since "
+                f"{first.since}"
+            )
             if first
             else "",
             runs=len(runs),
@@ -109,13 +112,17 @@ def index_document(
         if count["regression"]
         else "No series"
     )
-    headline = f"{failing} {'have' if count['regression'] > 1 else 'has'} a confirmed regression."
+    headline = (
+        f"{failing} {'have' if count['regression'] > 1 else 'has'} a confirmed "
+        "regression."
+    )
     if not count["regression"] + count["suspect"] + count["pass"]:
         headline = "No series has enough runs for a verdict yet."
     return Document(
         title=title,
         subtitle=[
-            f"{counted(sum(s.runs for s in series), 'run')}, the latest from {max(s.date for s in series)} UTC"
+            f"{counted(sum(s.runs for s in series), 'run')}, the latest from "
+            f"{max(s.date for s in series)} UTC"
         ],
         answer=[
             headline,
@@ -144,7 +151,10 @@ def _series(series: Sequence[Overview]) -> Table[Overview]:
         metric("Commit", Unit.TEXT, "commit", link=lambda s: s.commit_href),
         metric("Date (UTC)", Unit.TEXT, "date"),
     ]
-    note = "The figures are the latest run's. A series' page lists the ceilings behind them."
+    note = (
+        "The figures are the latest run's. A series' page lists the ceilings behind "
+        "them."
+    )
     return Table("Models and accelerators", series, columns, note=note)
 
 

@@ -44,7 +44,10 @@ def profiles_document(profiles: Sequence[Profile]) -> Document:
         ridge("vector_fp32"),
         ridge("matrix_bf16"),
     ]
-    note = "Ridges in FLOP/byte, for vector FP32 and matrix BF16. Name a profile to see all of it."
+    note = (
+        "Ridges in FLOP/byte, for vector FP32 and matrix BF16. Name a profile to see "
+        "all of it."
+    )
     return Document(
         title="Built-in profiles", sections=[Table("", profiles, columns, note=note)]
     )
@@ -54,7 +57,10 @@ def profile_document(profile: Profile) -> Document:
     facts = [
         profile.memory_gb and f"Memory: {profile.memory_gb:g} GB.",
         profile.measured_bandwidth
-        and f"Measured bandwidth: {number(profile.measured_bandwidth)} TB/s, drawn as a guide.",
+        and (
+            f"Measured bandwidth: {number(profile.measured_bandwidth)} TB/s, drawn as "
+            "a guide."
+        ),
     ]
     by_source = grouped(profile.sources, profile.sources.__getitem__)
     sources = [(", ".join(figures), source) for source, figures in by_source.items()]

@@ -49,13 +49,14 @@ def _answer(matrix: Matrix) -> Iterator[str]:
     )
     if not rated:
         yield (
-            f"{counted(len(matrix.cells), 'latest run')}, but no model did the same work on "
-            f"{matrix.reference} and on another accelerator, so there are no speed-ups."
+            f"{counted(len(matrix.cells), 'latest run')}, but no model did the same "
+            f"work on {matrix.reference} and on another accelerator, so there are no "
+            "speed-ups."
         )
     for cell in rated[:1] + rated[1:][-1:]:
         yield (
-            f"{cell.run.model} on {cell.run.hardware} runs at {factor(cell.speedup)} the speed "
-            f"of {matrix.reference}"
+            f"{cell.run.model} on {cell.run.hardware} runs at {factor(cell.speedup)} "
+            f"the speed of {matrix.reference}"
             + (
                 "."
                 if len(rated) == 1
@@ -67,8 +68,8 @@ def _answer(matrix: Matrix) -> Iterator[str]:
     if losers := _losing(matrix):
         cell, pair = losers[0]
         yield (
-            f"The shape that loses most is {brief(pair.kernel)}, in {cell.run.model} on "
-            f"{cell.run.hardware}: {duration(pair.speed_effect_us, signed=True)}."
+            f"The shape that loses most is {brief(pair.kernel)}, in {cell.run.model} "
+            f"on {cell.run.hardware}: {duration(pair.speed_effect_us, signed=True)}."
         )
 
 
@@ -88,9 +89,9 @@ def _cells(matrix: Matrix) -> Table[Cell]:
         metric("Matched", Unit.PERCENT, "matched_time_pct"),
     ]
     note = (
-        f"Speed-ups are against {matrix.reference}, for equal work. Modelled is the measured "
-        "speed-up of the kernels with a roofline, and Predicted what the two rooflines give "
-        "for them, on the same kind of ceiling."
+        f"Speed-ups are against {matrix.reference}, for equal work. Modelled is the "
+        "measured speed-up of the kernels with a roofline, and Predicted what the "
+        "two rooflines give for them, on the same kind of ceiling."
     )
     return Table("Speed-ups", matrix.cells, columns, note=note)
 

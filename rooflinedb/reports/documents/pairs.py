@@ -82,7 +82,10 @@ def kernels_table(found: Comparison) -> Table[Pair]:
     ]
     note = "Ordered by the size of the change."
     if len(found.kernels) < len(found.pairs):
-        note = f"A filter left {len(found.kernels)} of {len(found.pairs)} kernels; the totals cover all."
+        note = (
+            f"A filter left {len(found.kernels)} of {len(found.pairs)} kernels; the "
+            "totals cover all."
+        )
     return Table("Kernels", found.kernels, columns, numbered=True, long=True, note=note)
 
 

@@ -74,7 +74,10 @@ def _chart(analysis: RunAnalysis) -> RooflineChart:
         (0, k.id): Dot(row, k.category, k.total_us / whole_us)
         for row, k in enumerate(analysis.kernels, 1)
     }
-    note = "A dot's area is its share of the time, and its number is its row in the table of kernels."
+    note = (
+        "A dot's area is its share of the time, and its number is its row in the "
+        "table of kernels."
+    )
     if any(kernel.levels for kernel in analysis.kernels):
         note += (
             " Each kernel has a dot for every memory level, under that level's roof."
@@ -93,16 +96,16 @@ def _answer(analysis: RunAnalysis) -> Iterator[str]:
         yield f"The heaviest is {brief(heaviest)}, with {duration(heaviest.total_us)}."
         return
     yield (
-        f"{opening}, at {percent(summary.weighted_efficiency_pct)} of the roof weighted by "
-        f"time (mean {percent(summary.mean_efficiency_pct)}), with "
+        f"{opening}, at {percent(summary.weighted_efficiency_pct)} of the roof "
+        f"weighted by time (mean {percent(summary.mean_efficiency_pct)}), with "
         f"{duration(summary.headroom_us)} of headroom."
     )
     compute, memory, unknown = (
         percent(group.time_pct) for group in summary.bounds.values()
     )
     yield (
-        f"{compute} of the time is compute-bound, {memory} memory-bound and {unknown} has "
-        f"no bound; {percent(summary.modelled_time_pct)} is modelled."
+        f"{compute} of the time is compute-bound, {memory} memory-bound and {unknown} "
+        f"has no bound; {percent(summary.modelled_time_pct)} is modelled."
     )
     by_level = grouped(analysis.kernels, lambda kernel: kernel.limiting_level or "")
     if shares := [
@@ -119,9 +122,13 @@ def _answer(analysis: RunAnalysis) -> Iterator[str]:
         if g.name != "unmodelled" and (g.time_pct or 0) >= 5
     ]
     if doubts:
-        yield f"Flagged, by share of the time: {', '.join(f'{g.name} {percent(g.time_pct)}' for g in doubts)}."
+        flagged = ", ".join(f"{g.name} {percent(g.time_pct)}" for g in doubts)
+        yield f"Flagged, by share of the time: {flagged}."
     if (heaviest := analysis.kernels[0]).bound_type is None:
-        yield f"The heaviest kernel, {brief(heaviest)} ({duration(heaviest.total_us)}), has no roofline."
+        yield (
+            f"The heaviest kernel, {brief(heaviest)} ({duration(heaviest.total_us)}), "
+            "has no roofline."
+        )
 
 
 def _level(kernel: Kernel) -> str | None:

@@ -49,9 +49,9 @@ def _headline(found: Comparison) -> str:
     moved = _moved(found, found.whole)
     if found.unequal_work:
         return (
-            f"For equal work, kernel time {moved}. The candidate makes {found.call_ratio:.3g}× "
-            f"the calls, so its total reads {percent(found.delta_pct, signed=True)} "
-            f"({_span(found.whole)})."
+            f"For equal work, kernel time {moved}. The candidate makes "
+            f"{found.call_ratio:.3g}× the calls, so its total reads "
+            f"{percent(found.delta_pct, signed=True)} ({_span(found.whole)})."
         )
     if found.wall and _wall_leads(found):
         wall = _moved(found, found.wall)
@@ -108,8 +108,8 @@ def _devices(found: Comparison) -> Iterator[str]:
     if abs(ratio - 1) > 0.1:
         cause = f"its kernels use their chip {'better' if ratio > 1 else 'less well'}"
     yield (
-        f"On modelled kernels {found.candidate.hardware} runs at {factor(measured)} the "
-        f"speed, where the rooflines predict {factor(predicted)}: {cause}."
+        f"On modelled kernels {found.candidate.hardware} runs at {factor(measured)} "
+        f"the speed, where the rooflines predict {factor(predicted)}: {cause}."
     )
 
 
@@ -128,7 +128,10 @@ def _causes(found: Comparison) -> Iterator[str]:
         yield f"By category: {parts}."
     first = found.pairs[0]
     if abs(effect := found.effect_us(first)) >= 1e-3:
-        yield f"Largest: {brief(first.kernel)}, {duration(effect, signed=True)} ({_why(first, found)})."
+        yield (
+            f"Largest: {brief(first.kernel)}, {duration(effect, signed=True)} "
+            f"({_why(first, found)})."
+        )
     unpaired = [pair for pair in found.pairs if not pair.same_work]
     unpaired_us = sum(map(found.effect_us, unpaired))
     whole_us = found.effect_us(found.whole)
@@ -156,7 +159,10 @@ def _bounds(found: Comparison) -> Iterator[str]:
         if pair.bound_changed
     )
     for (before, after, cause), count in flips.most_common(2):
-        yield f"{counted(count, 'kernel')} went from {before}-bound to {after}-bound (cause: {cause})."
+        yield (
+            f"{counted(count, 'kernel')} went from {before}-bound to {after}-bound "
+            f"(cause: {cause})."
+        )
 
 
 def _profiles(found: Comparison) -> Iterator[str]:
@@ -165,7 +171,8 @@ def _profiles(found: Comparison) -> Iterator[str]:
         shares = [percent(summary.bounds["compute"].time_pct) for summary in (a, b)]
         yield (
             f"Compute-bound share of the time: {shares[0]} → {shares[1]}. Efficiency: "
-            f"{percent(a.weighted_efficiency_pct)} → {percent(b.weighted_efficiency_pct)}."
+            f"{percent(a.weighted_efficiency_pct)} → "
+            f"{percent(b.weighted_efficiency_pct)}."
         )
 
 
@@ -173,7 +180,10 @@ def _side_notes(found: Comparison) -> Iterator[str]:
     same = [pair for pair in found.pairs if pair.same_work]
     if relaunched := [pair for pair in same if "gpu_kernel_changed" in pair.notes]:
         slower = sum(pair.status == "slower" for pair in relaunched)
-        yield f"A different GPU kernel is launched by {counted(len(relaunched), 'op')}; {slower} got slower."
+        yield (
+            f"A different GPU kernel is launched by {counted(len(relaunched), 'op')}; "
+            f"{slower} got slower."
+        )
     if remodelled := sum("flop_model_changed" in pair.notes for pair in same):
         yield (
             f"The FLOP model changed for {counted(remodelled, 'kernel')}, which moves "
