@@ -1,0 +1,97 @@
+import os
+import subprocess
+from pathlib import Path
+
+from tests.support import row, timeline, write_csv, write_folder, write_workbook
+
+H100 = ("--hardware", "h100")
+
+
+def report(name="perf_report", us=10.0):
+    return write_folder(Path(name), [row(us=us)], gpu_timeline=timeline(us / 100))
+
+
+def test_the_same_file_again_changes_nothing_and_another_needs_replace(cli):
+    command = ("ingest", "perf_report", *H100, "--run", "night")
+    report()
+    assert [cli.json(*command)[0]["status"] for _ in range(2)] == [
+        "stored",
+        "unchanged",
+    ]
+    assert "other tags" in cli(*command, "--commit", "abc", code=1).err
+    report(us=20)
+    assert "--replace" in cli(*command, code=1).err
+    cli(*command, "--replace")
+    assert [(run["id"], run["kernel_time_us"]) for run in cli.json("runs")] == [
+        (1, 200)
+    ]
+
+
+def test_a_nightly_job_needs_no_label(cli):
+    for us in (10, 11, 11, 12):
+        cli("ingest", report(us=us), *H100, "--date", "2026-03-04")
+    labels = [run["label"] for run in cli.json("runs")]
+    assert labels == [
+        "perf_report",
+        "perf_report-2026-03-04",
+        "perf_report-2026-03-04-2",
+    ]
+
+
+def test_one_bad_file_among_many(cli):
+    write_workbook(Path("all/good.xlsx"), [row()])
+    Path("all/bad.xlsx").write_text("<html>")
+    assert "bad.xlsx" in cli("ingest", "all", *H100, code=1).err
+    assert [run["label"] for run in cli.json("runs")] == ["good"]
+
+
+def test_a_dry_run_and_a_failure_create_nothing(cli, store):
+    [outcome] = cli.json("ingest", report(), *H100, "--dry-run")
+    assert outcome["kernels"][0]["total_us"] == 100
+    assert "--hardware" in cli("ingest", report(), code=1).err
+    cli("ingest", report(), *H100, "--run", "latest", code=1)
+    cli("ingest", report(), *H100, "--tag", "novalue", code=2)
+    assert not store.exists()
+
+
+def test_a_manifest_can_be_run_again(cli):
+    entries = [
+        {"path": report("old/b").name, "hardware": "mi300x", "date": "2026-01-02"},
+        {"path": report("old/a").name, "date": "2026-01-01", "model": "own"},
+    ]
+    command = (
+        "ingest",
+        "--manifest",
+        write_csv(Path("old/m.csv"), entries),
+        *H100,
+        "--model",
+        "m",
+    )
+    cli(*command)
+    assert {outcome["status"] for outcome in cli.json(*command)} == {"unchanged"}
+    assert [(r["model"], r["hardware"]) for r in cli.json("runs")] == [
+        ("own", "h100-sxm"),
+        ("m", "mi300x"),
+    ]
+
+
+def test_ranks_are_pooled_per_rank(cli):
+    cli(
+        "ingest", report("r0", 10), report("r1", 20), report("r2", 30), "--ranks", *H100
+    )
+    shown = cli.json("show", "latest")
+    assert (shown["run"]["ranks"], shown["run"]["timeline"]["compute_us"]) == (3, 200)
+    assert (shown["kernels"][0]["calls"], shown["kernels"][0]["total_us"]) == (10, 200)
+
+
+def test_git_gives_commit_branch_and_date(cli):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    environment = os.environ | {"GIT_COMMITTER_DATE": "2024-05-06T07:00:00+02:00"}
+    for command in (["init", "-qb", "topic"], ["commit", "-qm", "x", "--allow-empty"]):
+        subprocess.run([*git, *command], check=True, env=environment)
+    run = cli.json("ingest", report(), *H100, "--git", ".")[0]["run"]
+    assert (run["branch"], run["date"], len(run["commit"])) == (
+        "topic",
+        "2024-05-06T05:00:00+00:00",
+        40,
+    )

@@ -1,0 +1,35 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from rooflinedb.errors import InputError
+from rooflinedb.readers.dates import parse_date
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-03-04",
+        "2026/3/4",
+        "4.3.2026",
+        "4 March 2026",
+        "Mar 4, 2026",
+        "2026-03-04T02:00+02:00",
+    ],
+)
+def test_typed_dates(text):
+    assert parse_date(text) == datetime(2026, 3, 4, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("03/04/2026", "day or the month first"),
+        ("March 2026", "Cannot read"),
+        ("yesterday", "Cannot read"),
+        ("46085", "count of days"),
+    ],
+)
+def test_no_date_is_guessed(text, cause):
+    with pytest.raises(InputError, match=cause):
+        parse_date(text)

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.errors import InputError
+from rooflinedb.readers import read_report
+
+
+def read(text):
+    Path("results_gemm.csv").write_text(text, "utf-8")
+    return read_report(Path("results_gemm.csv")).measurements
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("time_us", 2000),
+        ("Time (ms)", 2),
+        ("seconds", 0.002),
+        ("duration [ns]", 2e6),
+        ("total_ms", 8),
+    ],
+)
+def test_the_header_gives_the_unit(header, value):
+    [kernel] = read(f"name,{header},calls,gflops,MiB\nk,{value},4,3,1\n")
+    assert (kernel.total_us, kernel.flops, kernel.bytes) == (8000, 3e9, 2**20)
+
+
+def test_precision_category_and_shape():
+    [kernel] = read(
+        "name,time_us,flops,precision,category,shape\nk,1,1,BF16,gemm,8 x 16 x 32\n"
+    )
+    assert (kernel.compute_spec, kernel.gemm, kernel.shape) == (
+        "matrix_bf16",
+        (1, 8, 16, 32),
+        "8×16×32 bf16",
+    )
+
+
+def test_one_name_at_two_shapes_is_two_kernels():
+    assert len(read("name,time_us,shape\nk,1,small\nk,2,large\n")) == 2
+
+
+def test_a_kernel_may_be_called_sum():
+    assert {kernel.op for kernel in read("name,time_us\nadd,1\nmul,2\nsum,4\n")} == {
+        "add",
+        "mul",
+        "sum",
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "accepted"),
+    [("time,flops", "time_us"), ("time_us,GFLOP/s", "not a rate")],
+)
+def test_an_unclear_unit_is_refused_with_the_accepted_spellings(header, accepted):
+    with pytest.raises(InputError, match=f"is unclear.*{accepted}"):
+        read(f"name,{header}\nk,1,1\n")

@@ -1,0 +1,211 @@
+import tempfile
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from rooflinedb.readers import read_report
+from tests.support import grid, row, timeline, write_folder
+
+BF16 = "('c10::BFloat16', 'c10::BFloat16')"
+ROWS = st.lists(
+    st.builds(
+        row, k=st.integers(1, 5), us=st.floats(0.1, 1e4), calls=st.integers(2, 50)
+    ),
+    min_size=1,
+    max_size=6,
+)
+
+
+def read(rows=None, **sheets):
+    with tempfile.TemporaryDirectory() as folder:
+        return read_report(write_folder(Path(folder), rows, **sheets))
+
+
+def totals(rows):
+    return {
+        m.id: approx((m.calls, m.total_us, m.flops, m.bytes))
+        for m in read(rows).measurements
+    }
+
+
+def by_op(report):
+    return {m.op: (m.total_us, m.flops) for m in report.measurements}
+
+
+def launcher(op, dims, us, calls=4, names=()):
+    return {
+        "name": op,
+        "Input Dims": dims,
+        "Input type": BF16,
+        "operation_count": calls,
+        "total_direct_kernel_time_sum": us,
+        "kernel_names": str(list(names)),
+    }
+
+
+def family(op, dims, us, gflops, calls=4, names=()):
+    return {
+        "name": op,
+        "Input Dims_first": dims,
+        "Input type_first": BF16,
+        "name_count": calls,
+        "Kernel Time (µs)_sum": us,
+        "GFLOPS_first": gflops,
+        "Data Moved (MB)_first": 1,
+        "kernel_names_first": str(list(names)),
+    }
+
+
+@given(ROWS, st.randoms(use_true_random=False))
+def test_row_and_column_order_change_nothing(rows, random):
+    header, *body = grid(rows)
+    order = random.sample(range(len(header)), len(header))
+    shuffled = [
+        [cells[i] for i in order] for cells in (header, *random.sample(body, len(body)))
+    ]
+    assert read(shuffled).measurements == read(rows).measurements
+
+
+@given(ROWS, st.floats(0.1, 0.9))
+def test_splitting_a_row_changes_no_total(rows, part):
+    first, time = rows[0], "Kernel Time (µs)_sum"
+    halves = [
+        first | {"operation_count": 1, time: first[time] * part},
+        first
+        | {
+            "operation_count": first["operation_count"] - 1,
+            time: first[time] * (1 - part),
+        },
+    ]
+    split = read([*halves, *rows[1:]]).measurements
+    assert {m.id: (m.calls, m.total_us, m.flops, m.bytes) for m in split} == totals(
+        rows
+    )
+
+
+def test_units_and_the_time_that_is_the_gpus():
+    [kernel] = read(
+        [row("own", **{"GFLOPS": 2, "Data Moved (MB)": 3, "total_duration_us": 9e9})]
+    ).measurements
+    assert (kernel.flops, kernel.bytes, kernel.total_us) == (2e9, 3 * 2**20, 100)
+
+
+def test_sheets_are_never_added_together():
+    report = read(
+        [row()],
+        ops_unique_args=[launcher("aten::mm", "()", 100)],
+        GEMM=[family("x", "[]", 100, 1)],
+    )
+    assert sum(m.total_us for m in report.measurements) == 100
+
+
+def test_a_wrapper_lends_its_flops_and_not_its_time():
+    shapes = "[[1, 3, 9], [8, 3, 3]]"
+    report = read(
+        ops_unique_args=[
+            launcher("aten::miopen_convolution", shapes, 90),
+            launcher(
+                "aten::convolution_backward", "[[1, 8, 7], [1, 3, 9], [8, 3, 3]]", 200
+            ),
+            launcher("aten::add_", "[[8]]", 10),
+        ],
+        CONV_fwd=[family("aten::convolution", shapes, 100, 1)],
+        CONV_bwd=[family("aten::convolution", shapes, 205, 2)],
+    )
+    assert by_op(report) == {
+        "aten::miopen_convolution": (90, 1e9),
+        "aten::convolution_backward": (200, 2e9),
+        "aten::add_": (10, None),
+    }
+
+
+def test_an_unseen_family_joins_by_its_gpu_kernels():
+    report = read(
+        ops_unique_args=[launcher("inner", "[[5]]", 95, names=["scan"])],
+        Scan_fwd=[family("Outer", "[[7]]", 100, 3, names=["scan", "fill"])],
+    )
+    [kernel] = report.measurements
+    assert (kernel.category, kernel.flops, kernel.compute_spec) == (
+        "Scan_fwd",
+        3e9,
+        "vector_bf16",
+    )
+
+
+def test_an_op_listed_twice_counts_once():
+    rows = [
+        family(op, "[[4, 8]]", 50, 1)
+        for op in ("aten::layer_norm", "aten::native_layer_norm")
+    ]
+    by_name = [{"name": "aten::native_layer_norm", "count": 4, "kernel_time_ms": 0.05}]
+    for table in (
+        {"kernel_launchers": by_name},
+        {"ops_all": [launcher("aten::native_layer_norm", "[[4, 8]]", 50)]},
+    ):
+        assert by_op(read(Normalization=rows, **table)) == {
+            "aten::native_layer_norm": (50, 1e9)
+        }
+
+
+def test_a_table_by_name_keeps_what_the_families_leave():
+    params = {"param: M": 2, "param: N": 3, "param: K": 4, "param: dtype_A_B": BF16}
+    modelled = {
+        "name": "aten::mm",
+        "name_count": 1,
+        "Kernel Time (µs)_sum": 30,
+        "GFLOPS_first": 48e-9,
+    }
+    summary = [{"name": "aten::mm", "Count": 3, "total_direct_kernel_time_sum": 100}]
+    report = read(kernel_launchers_summary=summary, GEMM=[modelled | params])
+    assert {(m.shape, m.calls, m.total_us) for m in report.measurements} == {
+        ("2×3×4 bf16", 1, 30),
+        ("", 2, 70),
+    }
+
+
+def test_a_memcpy_that_the_table_of_time_omits_is_kept():
+    copy = family("aten::copy_", "[[8]]", 5, 1e-8, names=["Memcpy HtoD"])
+    report = read(
+        kernel_launchers_unique_args=[launcher("cat", "[[8]]", 9)],
+        UnaryElementwise=[copy],
+    )
+    assert by_op(report) == {"cat": (9, None), "aten::copy_": (5, approx(10))}
+
+
+def test_times_alone_are_stored_with_the_reason():
+    rows = [{"name": "k", "Count": 2, "Total Kernel Time (ms)": 3000}]
+    report = read(kernel_summary=rows, gpu_timeline=timeline(3))
+    assert by_op(report) == {"k": (3e6, None)}
+    assert "no roofline" in report.notes[0]
+    assert "nanoseconds" in report.notes[1]
+
+
+def test_the_timeline_is_of_the_devices_that_computed():
+    report = read(
+        [row()], gpu_timeline=timeline(0.1, 0.4, gpu_pid=8) + timeline(0, 9, gpu_pid=1)
+    )
+    assert (report.timeline.compute_us, report.timeline.idle_us, report.notes) == (
+        100,
+        400,
+        (),
+    )
+
+
+def test_a_timeline_that_disagrees_is_a_warning():
+    [note] = read([row()], gpu_timeline=timeline(0.2)).notes
+    assert "100 µs" in note and "200 µs" in note
+
+
+def test_collectives_are_pooled_over_streams():
+    sent = {
+        "Collective name": "allreduce",
+        "In msg size (MB)_first": 2,
+        "operation_count": 3,
+        "dur_sum": 7,
+    }
+    [found] = read(
+        [row()], coll_analysis=[sent | {"stream": 1}, sent | {"stream": 2}]
+    ).collectives
+    assert (found.message_bytes, found.calls, found.total_us) == (2**21, 6, 14)

@@ -1,0 +1,134 @@
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.errors import DatabaseError
+from rooflinedb.store import Store, kernels
+from rooflinedb.store.location import Location
+from rooflinedb.usecases import maintain
+from tests.support import gemm, row, store_night, store_series, write_folder
+
+COUNTS = "select count(*) from kernel_metrics group by run_id"
+KILLED_WHILE_REPLACING = """
+import os, sys
+from rooflinedb import Database
+from rooflinedb.store import kernels
+
+insert = kernels.insert_many
+kernels.insert_many = lambda *arguments: (insert(*arguments), os._exit(9))
+Database(sys.argv[1]).ingest("large", hardware="h100", label="night", replace=True)
+"""
+
+
+def test_sixteen_jobs_race_to_create_and_fill(store, location):
+    write_folder(Path("report"), [row(k=k) for k in range(1, 31)])
+    command = [
+        sys.executable,
+        "-m",
+        "rooflinedb",
+        "ingest",
+        "report",
+        "--hardware",
+        "h100",
+        "--db",
+        location,
+    ]
+    jobs = [
+        subprocess.Popen([*command, "--tag", f"job={i}"], stdout=subprocess.DEVNULL)
+        for i in range(16)
+    ]
+    for job in jobs:
+        assert job.wait() == 0
+        assert all(counts == [30] for counts in maintain.query(store, COUNTS)[1])
+        maintain.backup(store, Path("copy.sqlite"))
+        assert maintain.verify(Store("copy.sqlite")).faults == []
+    assert maintain.query(store, "select count(distinct label) from run_metrics")[
+        1
+    ] == [[16]]
+
+
+def test_a_kill_during_replace_leaves_the_old_run(cli, store, location):
+    cli(
+        "ingest",
+        write_folder(Path("small"), [row()]),
+        "--hardware",
+        "h100",
+        "--run",
+        "night",
+    )
+    write_folder(Path("large"), [row(k=k) for k in range(1, 2000)])
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", KILLED_WHILE_REPLACING, location]
+        ).returncode
+        == 9
+    )
+    assert maintain.query(store, COUNTS)[1] == [[1]]
+    assert maintain.verify(store).faults == []
+
+
+def test_ctrl_c_during_recompute_leaves_the_run_whole(cli, store, monkeypatch):
+    def interrupted(*arguments):
+        raise KeyboardInterrupt
+
+    store_series(store, [1])
+    monkeypatch.setattr(kernels, "insert_many", interrupted)
+    cli("recompute", code=130)
+    assert maintain.query(store, COUNTS)[1] == [[12]]
+
+
+def test_a_full_disk_is_named_and_loses_nothing():
+    store = Store("small.sqlite")
+    store_series(store, [1])
+    with store.reading() as connection:
+        connection.exec_driver_sql(
+            "PRAGMA max_page_count = 1"
+        )  # no growth, from now on
+    with pytest.raises(DatabaseError, match="full.*Free some space"):
+        store_night(store, 1, [gemm(k=k) for k in range(1, 500)])
+    assert maintain.query(store, COUNTS)[1] == [[12]]
+
+
+def test_a_lock_that_outlasts_the_wait(store, location, monkeypatch):
+    monkeypatch.setenv("ROOFLINEDB_LOCK_WAIT", "0.05")
+    with (
+        store.writing(create=True),
+        closing(Store(location)) as other,
+        pytest.raises(DatabaseError, match="Another job held it"),
+    ):
+        store_series(other, [1])
+
+
+def test_reading_creates_nothing(store):
+    with pytest.raises(DatabaseError, match="no database"), store.reading():
+        pass
+    assert not store.exists()
+    assert not list(Path().glob("*.sqlite"))
+
+
+def test_a_location_never_shows_its_password():
+    assert (
+        str(Location.parse("postgres://ci:s3cret@db:5/perf?password=s3cret"))
+        == "postgresql://ci@db:5/perf"
+    )
+    for mistyped in (
+        "postgresql://ci:s3@cret@db/perf",
+        "mysql://ci:s3cret@db/perf",
+        "postgresql:/ci:s3cret@db",
+    ):
+        with pytest.raises(DatabaseError) as refusal:
+            Location.parse(mistyped)
+        assert "cret" not in str(refusal.value)
+
+
+@pytest.mark.postgres
+def test_a_failed_login_never_shows_the_password(bare_cli, postgres):
+    url = Location.parse(postgres).url.set(username="nobody", password="s3cret")
+    printed = bare_cli(
+        "runs", "--db", url.render_as_string(hide_password=False), code=1
+    )
+    assert "nobody" in printed.err
+    assert "s3cret" not in printed.err

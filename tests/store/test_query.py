@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.errors import InputError
+from rooflinedb.usecases import maintain
+from tests.support import store_series
+
+
+def test_the_views_answer(store):
+    store_series(store, [1], free={"rocm": "7"})
+    query = """select count(*) as n, max(value) as n from kernel_metrics
+        join run_tags using (run_id) where op like 'op%';"""
+    assert maintain.query(store, query) == (["n", "n_2"], [[11, "7"]])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "delete from runs",
+        "select 1; delete from runs",
+        "commit; delete from runs",
+        "with gone as (delete from runs returning id) select * from gone",
+        "create temp table t (x)",
+        "attach 'other.db' as other",
+        "vacuum into 'other.db'",
+        "pragma user_version = 3",
+        "select load_extension('nothing')",
+        "select pg_read_file('PG_VERSION')",
+        "",
+    ],
+)
+def test_nothing_but_reading_is_allowed(store, statement):
+    store_series(store, [1])
+    with pytest.raises(InputError):
+        maintain.query(store, statement)
+    assert maintain.query(store, "select count(*) from run_metrics")[1] == [[1]]
+    assert not Path("other.db").exists()

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import rooflinedb
+from tests.support import row, write_folder
+
+
+def test_every_public_name_loads():
+    assert all(getattr(rooflinedb, name) for name in rooflinedb.__all__)
+
+
+def test_from_reports_to_data_frames(location):
+    with rooflinedb.Database(location) as database:
+        old, new = (
+            database.ingest(
+                write_folder(Path(f"r{day}"), [row(us=day)]),
+                hardware="h100",
+                date=f"2026-03-{day}",
+            )
+            for day in (10, 20)
+        )
+        assert rooflinedb.to_frame(database.runs())["kernel_time_us"].tolist() == [
+            100,
+            200,
+        ]
+        assert database.show(old).to_frame()["bound_type"].tolist() == ["memory"]
+        [found] = database.compare(old, new).comparisons
+        assert found.to_frame().loc[0, ["status", "candidate.mean_us"]].tolist() == [
+            "slower",
+            20,
+        ]
+        assert database.check().verdict == "no_baseline"
+        assert (
+            len(database.history().to_frame())
+            == len(database.sql("select * from run_metrics"))
+            == 2
+        )

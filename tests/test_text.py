@@ -1,0 +1,44 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rooflinedb import text
+
+
+@pytest.mark.parametrize(
+    ("us", "shown"),
+    [
+        (None, "–"),
+        (0, "0 µs"),
+        (0.7604, "0.760 µs"),
+        (5308.3, "5.31 ms"),
+        (2.5e6, "2.50 s"),
+    ],
+)
+def test_durations_have_a_unit_and_three_digits(us, shown):
+    assert text.duration(us) == shown
+
+
+def test_a_small_share_is_not_shown_as_zero():
+    assert [text.percent(value) for value in (0.001, 0, None)] == ["<0.1%", "0.0%", "–"]
+
+
+def test_cleaning_removes_what_steers_a_terminal():
+    assert text.clean(" \x1b[31mred\x1b[0m\x00\nnext\u202e ") == "red next"
+    assert text.clean("Noe\u0308") == "Noë"
+
+
+@given(st.text(st.characters()))
+def test_any_cleaned_text_can_be_stored(anything):
+    assert b"\x00" not in text.clean(anything).encode()
+
+
+def test_shortening_never_splits_a_number():
+    assert text.shorten("16×5185×5185×5185×5185 bf16", 14) == "16×5185×…f16"
+
+
+def test_shortening_keeps_template_arguments_before_parameters():
+    assert (
+        text.shorten("void scan<float, 256>(float*, float*, int)", 20)
+        == "scan<float, 256>"
+    )

@@ -1,0 +1,58 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.errors import OutputError
+from rooflinedb.store import Store
+from rooflinedb.usecases import edit
+from rooflinedb.usecases.site import SiteOptions, build_site
+from tests.support import HOSTILE, night, store_night, store_series
+
+SITE = Path("public")
+OPTIONS = SiteOptions(detail=2, commit_url="https://example.org/c/{commit}")
+
+
+def pages():
+    return {path.name: path.read_text("utf-8") for path in SITE.glob("*.html")}
+
+
+def test_a_rebuild_renders_what_changed_and_equals_a_fresh_build(store):
+    store_series(store, [1, 1, 1])
+    assert build_site(store, SITE, OPTIONS).written == 7
+    assert build_site(store, SITE, OPTIONS).written == 0
+    (SITE / "mine.html").write_text("mine")
+    [run] = store_series(store, [1], first=3)
+    built = build_site(store, SITE, OPTIONS)
+    assert (built.written, built.kept, built.removed) == (5, 2, 2)
+    edit.exclude(store, run, "shared node")
+    build_site(store, SITE, OPTIONS)
+    rebuilt = pages()
+    assert rebuilt.pop("mine.html") == "mine"
+    build_site(store, Path("fresh"), OPTIONS)
+    assert rebuilt == {
+        path.name: path.read_text("utf-8") for path in Path("fresh").glob("*.html")
+    }
+
+
+def test_every_page_is_reached_and_stays_in_the_folder():
+    store = Store("db.sqlite")
+    store_night(store, 0, night(0), label="../../up", model=HOSTILE)
+    store_night(store, 1, night(1), label="..\\up", model=HOSTILE, branch="a/b")
+    build_site(store, SITE, OPTIONS)
+    linked = {
+        link
+        for page in pages().values()
+        for link in re.findall(r'href="([\w-]+\.html)"', page)
+    }
+    assert linked == {path.name for path in Path().rglob("*.html")} == pages().keys()
+    assert 'href="https://example.org/c/c0ffee0000"' in pages()["index.html"]
+
+
+def test_someone_elses_index_is_left_alone():
+    store_series(store := Store("db.sqlite"), [1])
+    SITE.mkdir()
+    (SITE / "index.html").write_text("mine")
+    with pytest.raises(OutputError, match="not written by rooflinedb"):
+        build_site(store, SITE, OPTIONS)
+    assert pages() == {"index.html": "mine"}
