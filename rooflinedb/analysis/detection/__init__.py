@@ -3,10 +3,17 @@
 The method is described in docs/detection.md.
 """
 
-from .findings import Alarm, Cause, Judgement, Step
-from .gate import MIN_HISTORY, judge, judge_branch, judge_pinned, lookback, replay
-from .steps import find_steps
-from .timings import Floats, Timings
+from rooflinedb.analysis.detection.findings import Alarm, Cause, Judgement, Step
+from rooflinedb.analysis.detection.gate import (
+    MIN_HISTORY,
+    judge,
+    judge_branch,
+    judge_pinned,
+    lookback,
+    replay,
+)
+from rooflinedb.analysis.detection.steps import find_steps
+from rooflinedb.analysis.detection.timings import Floats, Timings
 
 __all__ = [
     "MIN_HISTORY",

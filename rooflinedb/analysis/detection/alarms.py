@@ -5,22 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .effects import measure
-from .findings import Alarm
-from .levels import LASTING, Levels
-from .robust import last_true, median, pick, surprise
-from .signals import PACE, SENSITIVITY, Signals
-from .timings import Bools, Floats, Ints
+from rooflinedb.analysis.detection.effects import measure
+from rooflinedb.analysis.detection.findings import Alarm
+from rooflinedb.analysis.detection.levels import LASTING, Levels
+from rooflinedb.analysis.detection.robust import last_true, median, pick, surprise
+from rooflinedb.analysis.detection.signals import PACE, SENSITIVITY, Signals
+from rooflinedb.analysis.detection.timings import Bools, Floats, Ints
 
 # The log-likelihood ratio that each state needs, on top of the log of the number of
 # signals: the more there are, the more often one of them strays by chance.
 SUSPECT = 3.0
-REGRESSION = 0.5
+REGRESSION = 0.2
 
 ONE_RUN = 0.6  # the most of a regression's evidence that one run can supply
 SLOW = 2.5  # standard deviations above the baseline at which a run counts as slow
 SURE = 3.0  # standard errors that are taken off a settled rise
-FADING = 0.65  # a run with less of the previous one's excess is the tail of a spike
+FADING = 0.5  # a run with less of the previous one's excess is the tail of a spike
 RECENT = 5  # runs from which the size of a regression is taken
 
 
@@ -121,10 +121,11 @@ def _weigh_rise(
     capped = np.where(runs >= previous[:, None], np.minimum(own, rise), own)
 
     noise = np.hypot(signals.noise[:, None], signals.disturbance)
-    gain = (surprise(capped / noise) - surprise((capped - rise) / noise)) / needed
+    tail = signals.tail[:, None]
+    gain = surprise(capped / noise, tail) - surprise((capped - rise) / noise, tail)
     fading = np.zeros(own.shape, dtype=bool)
     fading[:, 1:] = own[:, 1:] < FADING * own[:, :-1]
-    gain = np.nan_to_num(np.minimum(gain, np.where(fading, 0, ONE_RUN)))
+    gain = np.nan_to_num(np.minimum(gain / needed, np.where(fading, 0, ONE_RUN)))
 
     evidence = gain[:, ::-1].cumsum(axis=1)[:, ::-1]
     evidence[np.isnan(own) | (runs > previous[:, None])] = -np.inf

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from .levels import LASTING, Levels
-from .robust import last_true, pick
-from .signals import PACE, SENSITIVITY, Signals
+from rooflinedb.analysis.detection.levels import LASTING, Levels
+from rooflinedb.analysis.detection.robust import last_true, pick
+from rooflinedb.analysis.detection.signals import PACE, SENSITIVITY, Signals
 
 APART = 3.0  # standard deviations above its level at which a run stands for itself
 CAUTION = 3.0  # standard errors that count against a level, lest luck should choose it
+PROVEN = 5  # runs that an improvement must hold; a shorter one may be a lucky streak
 
 
 def level_at(signals: Signals, levels: Levels, run: int) -> Levels:
@@ -34,6 +35,12 @@ def best_level(signals: Signals, levels: Levels, start: int, accepted: bool) -> 
     options = np.array([field[:, start:] for field in levels])
     option = Levels(*options)
     option.value[option.runs < LASTING] = np.nan
+    preceding = np.maximum(option.first - 1, 0).astype(np.intp)
+    improved = option.value < np.take_along_axis(levels.value, preceding, axis=1)
+    unproven = improved & (option.runs < PROVEN)
+    # It still serves where nothing else does.
+    proven = np.isfinite(option.value) & ~unproven
+    option.value[unproven & proven.any(axis=1, keepdims=True)] = np.nan
     if accepted:
         option.value[:, :LASTING] = np.nan  # these may still be the old level's
         options[:, :, 0] = level_at(signals, levels, start)

@@ -4,11 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .findings import Cause
-from .pace import shared_move
-from .robust import median
-from .signals import COLLECTIVES, FIRST_KERNEL, PACE, WORK, Signals
-from .timings import Floats
+from rooflinedb.analysis.detection.findings import Cause
+from rooflinedb.analysis.detection.pace import shared_move
+from rooflinedb.analysis.detection.robust import median
+from rooflinedb.analysis.detection.signals import (
+    COLLECTIVES,
+    FIRST_KERNEL,
+    PACE,
+    WORK,
+    Signals,
+)
+from rooflinedb.analysis.detection.timings import Floats
 
 
 class Effect(NamedTuple):

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from .alarms import find_alarms
-from .baselines import best_level, level_at
-from .findings import Alarm, Judgement
-from .levels import fit_levels
-from .signals import extract_signals
-from .timings import Timings
+from rooflinedb.analysis.detection.alarms import find_alarms
+from rooflinedb.analysis.detection.baselines import best_level, level_at
+from rooflinedb.analysis.detection.findings import Alarm, Judgement
+from rooflinedb.analysis.detection.levels import fit_levels
+from rooflinedb.analysis.detection.signals import extract_signals
+from rooflinedb.analysis.detection.timings import Timings
 
 MIN_HISTORY = 5  # earlier runs needed before there is a baseline
 LEARNING = 30  # runs before the window that also teach levels and noise

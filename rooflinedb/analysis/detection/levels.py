@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .robust import credence, surprise
-from .signals import FIRST_KERNEL, PACE, Signals
-from .timings import Floats
+from rooflinedb.analysis.detection.robust import credence, surprise
+from rooflinedb.analysis.detection.signals import FIRST_KERNEL, PACE, Signals
+from rooflinedb.analysis.detection.timings import Floats
 
 PENALTY = 7.5  # the surprise that a new stretch must save
 GUESSES = 4

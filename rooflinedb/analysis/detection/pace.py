@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .robust import majority, median
-from .timings import Floats
+from rooflinedb.analysis.detection.robust import majority, median
+from rooflinedb.analysis.detection.timings import Floats
 
 MEMORY = 5  # runs from which a kernel's usual time is taken
 REACH = 3.5  # median distances beyond which a kernel moves on its own

@@ -5,16 +5,16 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .timings import Bools, Floats, Ints
+from rooflinedb.analysis.detection.timings import Bools, Floats, Ints
 
 Cell = TypeVar("Cell", bound=np.generic)
 
 TAIL = 5.0  # degrees of freedom of the Student's t that noise is taken to follow
 
 
-def surprise(z: Floats) -> Floats:
+def surprise(z: Floats, tail: Floats | float = TAIL) -> Floats:
     """The negative log-likelihood of an error of `z` standard deviations."""
-    return (TAIL + 1) / 2 * np.log1p(z * z / TAIL)
+    return (tail + 1) / 2 * np.log1p(z * z / tail)
 
 
 def credence(z: Floats) -> Floats:

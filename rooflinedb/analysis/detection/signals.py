@@ -7,10 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .noise import PRIOR, estimate_disturbance, estimate_noise, prior_noise
-from .pace import track_pace
-from .timings import Bools, Floats, Ints, Timings
-from .work import Work, track_work
+from rooflinedb.analysis.detection.noise import (
+    describe,
+    estimate_disturbance,
+    estimate_noise,
+    estimate_tails,
+)
+from rooflinedb.analysis.detection.pace import track_pace
+from rooflinedb.analysis.detection.robust import TAIL
+from rooflinedb.analysis.detection.timings import Bools, Floats, Ints, Timings
+from rooflinedb.analysis.detection.work import Work, track_work
 
 PACE, WORK, COLLECTIVES, FIRST_KERNEL = range(4)
 
@@ -26,6 +32,7 @@ class Signals:
     kernels: Ints  # for each kernel row here, its row in the timings
     values: Floats  # [row, run], NaN where a kernel is absent or took no time
     noise: Floats  # [row]
+    tail: Floats  # [row] degrees of freedom of the noise
     disturbance: Floats  # [run]
     work: Work
     kernel_time_us: Floats  # [run]
@@ -50,10 +57,18 @@ def extract_signals(timings: Timings) -> Signals:
     collectives = np.log1p(timings.collective_us / steps / beside_us)
 
     values = np.vstack([pace, work.kernels + work.calls, collectives, own])
-    prior = np.append(np.full(FIRST_KERNEL, PRIOR), prior_noise(timings)[kernels])
-    noise, disturbance = estimate_noise(values, prior), estimate_disturbance(own)
+    disturbance = estimate_disturbance(own)
+    # A disturbed run has its own allowance, and says nothing of a kernel's usual noise.
+    calm = values.copy()
+    calm[FIRST_KERNEL:, disturbance > 0] = np.nan
+    traits = describe(timings.select(slice(None), kernels), leading=FIRST_KERNEL)
+    noise = estimate_noise(calm, traits)
+    tail = np.full(len(noise), TAIL)
+    tail[FIRST_KERNEL:] = estimate_tails(noise[FIRST_KERNEL:], timings.runs)
     if len(kernels):
         # The pace is a mean of kernels, and cannot be known better than they allow.
         least = PACE_DOUBT * np.median(noise[FIRST_KERNEL:]) / np.sqrt(len(kernels))
         noise[PACE] = max(noise[PACE], least)
-    return Signals(timings, kernels, values, noise, disturbance, work, kernel_time_us)
+    return Signals(
+        timings, kernels, values, noise, tail, disturbance, work, kernel_time_us
+    )

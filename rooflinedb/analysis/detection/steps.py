@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .effects import measure
-from .findings import Step
-from .levels import LASTING, Levels, fit_levels
-from .signals import PACE, SENSITIVITY, extract_signals
-from .timings import Timings
+from rooflinedb.analysis.detection.effects import measure
+from rooflinedb.analysis.detection.findings import Step
+from rooflinedb.analysis.detection.levels import LASTING, Levels, fit_levels
+from rooflinedb.analysis.detection.signals import PACE, SENSITIVITY, extract_signals
+from rooflinedb.analysis.detection.timings import Timings
 
 CLEAR = 4.0  # standard errors by which two levels must differ
 

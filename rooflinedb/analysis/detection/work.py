@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .robust import majority
-from .timings import Floats, Timings
+from rooflinedb.analysis.detection.robust import majority
+from rooflinedb.analysis.detection.timings import Floats, Timings
 
 
 @dataclass(frozen=True)

@@ -164,3 +164,7 @@ def test_a_branch_is_held_against_mains_current_level(series, main, branch, verd
     judgement = judge_branch(series(main + branch).timings, own_runs=len(branch))
     assert judgement.verdict == verdict
     assert verdict == "no_baseline" or judgement.baseline[1] < len(main)
+
+
+def test_a_lucky_streak_is_no_baseline(series):
+    assert set(verdicts(series([1] * 20 + [0.8] * 3 + [1] * 6))[20:]) == {"pass"}
