@@ -38,6 +38,7 @@ def read_text(path: Path) -> str:
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yields a draft that takes the place of `path` only once it is complete."""
+    path = path.resolve() if path.is_symlink() else path
     draft = path.parent / f".{secrets.token_hex(6)}.part"
     try:
         if path.is_dir() or (path.exists() and not path.is_file()):

@@ -156,6 +156,14 @@ class TrendChart:
 Chart = RooflineChart | Waterfall | Stacks | TrendChart
 
 
+class Figure(NamedTuple):
+    """One of the few numbers that a page leads with."""
+
+    label: str
+    unit: Unit
+    value: Any
+
+
 class Link(NamedTuple):
     text: str
     href: str
@@ -166,7 +174,7 @@ class Document:
     title: str
     subtitle: Sequence[str] = ()
     answer: Sequence[str] = ()
-    figures: Sequence[tuple[str, str]] = ()
+    figures: Sequence[Figure] = ()
     warnings: Sequence[str] = ()
     sections: Sequence[Table[Any] | Chart] = ()
     parts: Sequence["Document"] = ()

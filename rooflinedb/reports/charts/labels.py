@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 _CHARACTER, _LINE = 5.4, 11.0
@@ -28,21 +29,23 @@ class Box(NamedTuple):
         )
 
 
-def beside(dot: Box, text: str, frame: Box, taken: Sequence[Box]) -> Box | None:
+def beside(
+    dot: Box, text: str, frame: Box, taken: Sequence[Box], lines: Sequence[Box]
+) -> Box | None:
     """The nearest free place for a dot's label; None if there is none."""
     width = _CHARACTER * len(text) + 3
-    for gap in _GAPS:
-        for angle in map(math.radians, _ANGLES):
-            reach = dot.width / 2 + gap
-            dx, dy = math.cos(angle), math.sin(angle)
-            box = Box(
-                dot.x + reach * dx + round(dx) * width / 2,
-                dot.y + reach * dy + round(dy) * _LINE / 2,
-                width,
-                _LINE,
-            )
-            if box.within(frame) and not any(map(box.overlaps, taken)):
-                return box
+    # Its leader may cross a line, but behind another dot or label it would mislead.
+    others = [other for other in taken if not other.overlaps(Box(dot.x, dot.y, 0, 0))]
+    for gap, angle in product(_GAPS, map(math.radians, _ANGLES)):
+        reach = dot.width / 2 + gap
+        dx, dy = math.cos(angle), math.sin(angle)
+        x, y = dot.x + reach * dx, dot.y + reach * dy
+        box = Box(x + round(dx) * width / 2, y + round(dy) * _LINE / 2, width, _LINE)
+        if not box.within(frame) or any(map(box.overlaps, (*taken, *lines))):
+            continue
+        leader = (Box(x - d * dx, y - d * dy, 0, 0) for d in range(0, gap, 3))
+        if not any(step.overlaps(other) for step in leader for other in others):
+            return box
     return None
 
 

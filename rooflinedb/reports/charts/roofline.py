@@ -189,8 +189,9 @@ def _draw_arrows(axes: Axes, dots: list[_Dot]) -> None:
             headwidth=6,
             headlength=7,
             headaxislength=6,
-            color=MUTED,
-            zorder=2.5,
+            color=INK,
+            alpha=0.7,
+            zorder=3.5,
         )
 
 
@@ -209,12 +210,12 @@ def _draw_labels(axes: Axes, dots: list[_Dot], chart: RooflineChart) -> None:
     frame = Box(
         area.x0 + area.width / 2, area.y0 + area.height / 2, area.width, area.height
     )
-    taken = [box(dot) for dot in dots[: 3 * _NUMBERED]] + roof_boxes(axes, chart)
+    taken, roofs = [box(dot) for dot in dots[: 5 * _NUMBERED]], roof_boxes(axes, chart)
     to_data = axes.transData.inverted().transform
     for rank, dot in enumerate(chosen):
         name = shorten(dot.point.name.removeprefix("aten::"), 22)
-        texts = [f"{dot.row} {name}".strip(), str(dot.row)][rank >= _NAMED :]
-        places = ((text, beside(box(dot), text, frame, taken)) for text in texts)
+        texts = [f"#{dot.row} {name}".strip(), str(dot.row)][rank >= _NAMED :]
+        places = ((text, beside(box(dot), text, frame, taken, roofs)) for text in texts)
         text, place = next(((t, p) for t, p in places if p), (str(dot.row), None))
         place = place or (box(dot) if chart.label_all else None)
         if place is None:

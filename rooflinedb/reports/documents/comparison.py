@@ -23,6 +23,7 @@ from rooflinedb.reports.model import (
     Column,
     Document,
     Dot,
+    Figure,
     Medium,
     RooflineChart,
     Stacks,
@@ -30,7 +31,7 @@ from rooflinedb.reports.model import (
     Unit,
     Waterfall,
 )
-from rooflinedb.text import counted, duration, percent
+from rooflinedb.text import counted, duration
 
 _WATERFALL_STEPS = 7
 
@@ -135,22 +136,18 @@ def _names(found: Comparison) -> list[str]:
     ]
 
 
-def _figures(found: Comparison) -> list[tuple[str, str]]:
+def _figures(found: Comparison) -> list[Figure]:
     suffix = ", equal work" if found.unequal_work else ""
-    totals = [
-        part for part in (found.whole, found.wall) if part and found.same_workload
-    ]
-    efficiencies = (
-        side.summary.weighted_efficiency_pct for side in (found.before, found.after)
-    )
+    totals = [p for p in (found.whole, found.wall) if p and found.same_workload]
     return [
         *(
-            (part.name.capitalize() + suffix, percent(relative(found, part), True))
-            for part in totals
+            Figure(p.name.capitalize() + suffix, Unit.CHANGE, relative(found, p))
+            for p in totals
         ),
-        ("Efficiency", " → ".join(map(percent, efficiencies))),
-        ("Bound changes", str(sum(pair.bound_changed for pair in found.pairs))),
-        ("Time matched", percent(found.matched_time_pct)),
+        Figure("Efficiency before", Unit.PERCENT, found.before.run.efficiency_pct),
+        Figure("Efficiency after", Unit.PERCENT, found.after.run.efficiency_pct),
+        Figure("Bound changes", Unit.COUNT, sum(p.bound_changed for p in found.pairs)),
+        Figure("Time matched", Unit.PERCENT, found.matched_time_pct),
     ]
 
 

@@ -21,16 +21,20 @@ from rooflinedb.text import counted, duration, percent
 _WHOLE_RUN = {
     "all_kernels": "all kernels at once",
     "new_kernels": "kernels added, removed or reshaped",
-    "more_calls": "number of calls",
+    "more_calls": "the number of calls",
     "collectives": "collectives",
 }
+
+
+def verdict_of(check: Check | None) -> str:
+    return check.verdict.replace("_", " ") if check else "all excluded"
 
 
 def subject(shift: Change | Finding) -> str:
     return (
         brief(shift.kernel)
         if shift.kernel
-        else f"the whole run ({_WHOLE_RUN[shift.cause]})"
+        else f"the whole run, by {_WHOLE_RUN[shift.cause]}"
     )
 
 
@@ -85,9 +89,9 @@ def shift_columns(links: Links) -> list[Column[Any]]:
             wide,
         ),
         Column(
-            "What; commits; bound; efficiency",
+            "What (commits; bound; efficiency)",
             Unit.TEXT,
-            lambda s: f"{subject(s)}; {evidence(s)}",
+            lambda s: subject(s) + (f" ({facts})" if (facts := evidence(s)) else ""),
             Medium.BRIEF,
         ),
         metric("Change", Unit.CHANGE, "delta_pct"),
@@ -188,9 +192,7 @@ def findings_table(check: Check, links: Links = NO_LINKS) -> Table[Finding]:
 def check_document(check: Check) -> Document:
     run = check.judged
     return Document(
-        title=(
-            f"{check.verdict.replace('_', ' ').upper()}: {run.model} on {run.hardware}"
-        ),
+        title=(f"{verdict_of(check).upper()}: {run.model} on {run.hardware}"),
         subtitle=[describe(run)],
         answer=list(check_answer(check)),
         warnings=check.warnings,

@@ -21,7 +21,16 @@ from rooflinedb.reports.documents.common import (
     metric,
     run_columns,
 )
-from rooflinedb.reports.model import Column, Document, Medium, Table, TrendChart, Unit
+from rooflinedb.reports.documents.run import run_figures
+from rooflinedb.reports.model import (
+    Column,
+    Document,
+    Figure,
+    Medium,
+    Table,
+    TrendChart,
+    Unit,
+)
 from rooflinedb.text import counted, duration, percent
 
 _TERMINAL_TREND = 24
@@ -88,11 +97,8 @@ def series_document(
             *findings.changes_answer(changes),
         ],
         figures=[
-            ("Verdict", check.verdict.replace("_", " ") if check else "all excluded"),
-            ("Kernel time", duration(last.kernel_time_us)),
-            ("Efficiency, by time", percent(last.efficiency_pct)),
-            ("Time modelled", percent(latest.summary.modelled_time_pct)),
-            ("Time flagged", percent(latest.summary.flagged_time_pct)),
+            Figure("Verdict", Unit.TEXT, findings.verdict_of(check)),
+            *run_figures(latest),
         ],
         warnings=[f"{last.label}: {note}" for note in latest.warnings],
         sections=[

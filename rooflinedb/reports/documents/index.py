@@ -16,7 +16,7 @@ from rooflinedb.reports.documents.common import (
     metric,
     short_commit,
 )
-from rooflinedb.reports.model import Column, Document, Link, Table, Unit
+from rooflinedb.reports.model import Column, Document, Figure, Link, Table, Unit
 from rooflinedb.text import counted
 
 _RECENT_RUNS = 30
@@ -67,7 +67,7 @@ class Overview:
             hardware=last.hardware,
             branch=branch,
             href=href,
-            verdict=check.verdict.replace("_", " ") if check else "all excluded",
+            verdict=findings.verdict_of(check),
             finding=(
                 f"{findings.subject(first)}, {findings.size(first)}, since "
                 f"{first.since}"
@@ -129,7 +129,8 @@ def index_document(
             *(f"{s.name} ({s.verdict}): {s.finding}." for s in main[:5] if s.finding),
         ],
         figures=[
-            (verdict.capitalize(), str(count[verdict])) for verdict in _URGENCY[:4]
+            Figure(verdict.capitalize(), Unit.COUNT, count[verdict])
+            for verdict in _URGENCY[:4]
         ],
         sections=[_series(ordered), _changes(series)],
         links=links,

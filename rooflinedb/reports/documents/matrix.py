@@ -14,7 +14,15 @@ from rooflinedb.reports.documents.common import (
     metric,
     runs_used,
 )
-from rooflinedb.reports.model import Column, Document, Medium, Stacks, Table, Unit
+from rooflinedb.reports.model import (
+    Column,
+    Document,
+    Figure,
+    Medium,
+    Stacks,
+    Table,
+    Unit,
+)
 from rooflinedb.text import counted, duration, factor
 
 
@@ -26,9 +34,9 @@ def matrix_document(matrix: Matrix, links: Links = NO_LINKS) -> Document:
         title=f"Accelerators against {matrix.reference}",
         answer=list(_answer(matrix)),
         figures=[
-            ("Models", str(len({cell.run.model for cell in cells}))),
-            ("Accelerators", str(len({cell.run.hardware for cell in cells}))),
-            ("Reference", matrix.reference),
+            Figure("Models", Unit.COUNT, len({cell.run.model for cell in cells})),
+            Figure("Accelerators", Unit.COUNT, len({c.run.hardware for c in cells})),
+            Figure("Reference", Unit.TEXT, matrix.reference),
         ],
         warnings=[
             f"{c.run.model}@{c.run.hardware}: {w}" for c in compared for w in c.warnings

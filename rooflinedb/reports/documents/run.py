@@ -22,6 +22,7 @@ from rooflinedb.reports.model import (
     Column,
     Document,
     Dot,
+    Figure,
     Medium,
     RooflineChart,
     Stacks,
@@ -44,13 +45,7 @@ def run_document(analysis: RunAnalysis, links: Links = NO_LINKS) -> Document:
         title=f"{run.model} on {run.hardware}",
         subtitle=[describe(run)],
         answer=list(_answer(analysis)),
-        figures=[
-            ("Kernel time", duration(run.kernel_time_us)),
-            ("Efficiency, by time", percent(summary.weighted_efficiency_pct)),
-            ("Headroom", duration(summary.headroom_us)),
-            ("Time modelled", percent(summary.modelled_time_pct)),
-            ("Time flagged", percent(summary.flagged_time_pct)),
-        ],
+        figures=run_figures(analysis),
         warnings=analysis.warnings,
         sections=[
             *chart,
@@ -65,6 +60,17 @@ def run_document(analysis: RunAnalysis, links: Links = NO_LINKS) -> Document:
             runs_used([analysis], links),
         ],
     )
+
+
+def run_figures(analysis: RunAnalysis) -> list[Figure]:
+    summary = analysis.summary
+    return [
+        Figure("Kernel time", Unit.TIME, summary.time_us),
+        Figure("Efficiency, by time", Unit.PERCENT, summary.weighted_efficiency_pct),
+        Figure("Headroom", Unit.TIME, summary.headroom_us),
+        Figure("Time modelled", Unit.PERCENT, summary.modelled_time_pct),
+        Figure("Time flagged", Unit.PERCENT, summary.flagged_time_pct),
+    ]
 
 
 def _chart(analysis: RunAnalysis) -> RooflineChart:
@@ -95,9 +101,16 @@ def _answer(analysis: RunAnalysis) -> Iterator[str]:
         yield f"{opening}, none of which has a place under the roof."
         yield f"The heaviest is {brief(heaviest)}, with {duration(heaviest.total_us)}."
         return
+    rated_us = time_of(k for k in analysis.kernels if k.efficiency_pct is not None)
+    rated = share(rated_us, run.kernel_time_us)
+    part = (
+        "It"
+        if rated_us == run.kernel_time_us
+        else f"The {percent(rated)} with a roofline"
+    )
     yield (
-        f"{opening}, at {percent(summary.weighted_efficiency_pct)} of the roof "
-        f"weighted by time (mean {percent(summary.mean_efficiency_pct)}), with "
+        f"{opening}. {part} runs at {percent(summary.weighted_efficiency_pct)} of the "
+        f"roof, weighted by time (mean {percent(summary.mean_efficiency_pct)}), with "
         f"{duration(summary.headroom_us)} of headroom."
     )
     compute, memory, unknown = (

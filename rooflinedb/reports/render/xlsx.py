@@ -17,7 +17,15 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from rooflinedb.files import whole_file
 from rooflinedb.reports.charts import image_bytes
-from rooflinedb.reports.model import Chart, Column, Document, Medium, Table, Unit
+from rooflinedb.reports.model import (
+    Chart,
+    Column,
+    Document,
+    Figure,
+    Medium,
+    Table,
+    Unit,
+)
 from rooflinedb.text import clean, shorten
 
 _CELL_LIMIT = 32_767
@@ -34,7 +42,7 @@ _FORMATS = {
 }
 # Blue is good and orange bad, which readers who confuse red and green can tell apart.
 _GOOD, _NEUTRAL, _BAD = "9CC7E8", "FFFFFF", "F4B183"
-_BOLD = Font(bold=True)
+_BOLD, _TITLE = (Font("Calibri", size, bold=True) for size in (11, 14))
 
 
 def write_xlsx(document: Document, path: Path) -> None:
@@ -102,7 +110,7 @@ def add_rows(
             [
                 *texts,
                 *(len(word) + 3 for word in title.split()),
-                min(len(title) // 2 + 4, 18),
+                min(len(title) // 2 + 7, 22),
                 11,
             ]
         )
@@ -113,6 +121,7 @@ def add_rows(
         for index, value in enumerate(row, 1):
             if value is not None and value != "":
                 _put(sheet, line, index, value)
+    sheet.row_dimensions[1].height = 32  # two lines
     sheet.freeze_panes = f"{get_column_letter(frozen + 1)}2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{len(rows) + 1}"
 
@@ -132,32 +141,35 @@ def _put(sheet: Worksheet, row: int, column: int, value: Any) -> Cell:
 
 
 def _summary(sheet: Worksheet, document: Document) -> None:
+    def texts(label: str, lines: Sequence[str]) -> list[Figure]:
+        return [
+            Figure("" if i else label, Unit.TEXT, line) for i, line in enumerate(lines)
+        ]
+
     sheet.sheet_view.showGridLines = False
-    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 26, 110
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 30, 120
     row = 1
     for index, part in enumerate(document.walk()):
         _put(
             sheet, row, 1, f"{index}. {part.title}" if index else part.title
-        ).font = Font(bold=True, size=14)
-        lines = [
-            *(("", line) for line in part.subtitle),
-            *(("Answer" * (not i), line) for i, line in enumerate(part.answer)),
+        ).font = _TITLE
+        notes = [f"{t.title}: {t.note}" for t in part.tables_in(Medium.SHEET) if t.note]
+        for label, unit, value in (
+            *texts("Runs", part.subtitle),
+            *texts("Answer", part.answer),
             *part.figures,
-            *(("Warning", line) for line in part.warnings),
-            *(
-                (f"On {t.title.lower()}", t.note)
-                for t in part.tables_in(Medium.SHEET)
-                if t.note
-            ),
-        ]
-        for label, line in lines:
+            *texts("Caution", part.warnings),
+            *texts("Notes", notes),
+        ):
             row += 1
-            heading = _put(sheet, row, 1, label)
-            heading.font, heading.alignment = _BOLD, Alignment(vertical="top")
-            _put(sheet, row, 2, line).alignment = Alignment(
-                wrap_text=True, vertical="top"
+            heading, cell = (
+                _put(sheet, row, 1, label + unit.suffix),
+                _put(sheet, row, 2, value),
             )
-            sheet.row_dimensions[row].height = 15 * math.ceil(len(line) / 115 or 1)
+            heading.font, heading.alignment = _BOLD, Alignment(vertical="top")
+            cell.alignment = Alignment("left", "top", wrap_text=True)
+            cell.number_format = _FORMATS.get(unit, "General")
+            sheet.row_dimensions[row].height = 15 * math.ceil(len(str(value)) / 125)
         row += 2
 
 
