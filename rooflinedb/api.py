@@ -11,7 +11,7 @@ from rooflinedb.analysis.history import History
 from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.errors import InputError
 from rooflinedb.readers.dates import parse_date
-from rooflinedb.records import Run, Tags
+from rooflinedb.records import Profile, Run, Tags
 from rooflinedb.store import Store
 from rooflinedb.usecases import compare, ingest, maintain, series
 from rooflinedb.usecases.gate import WINDOW, Gate
@@ -44,7 +44,7 @@ class Database:
         self,
         report: str | Path | Sequence[str | Path],
         *,
-        hardware: str | Path | None = None,
+        hardware: str | Path | Profile | None = None,
         model: str | None = None,
         label: str | None = None,
         commit: str | None = None,
@@ -57,8 +57,9 @@ class Database:
         paths = [report] if isinstance(report, str | Path) else report
         if not paths:
             raise InputError("There is no report to ingest: the list is empty.")
+        profile = hardware if isinstance(hardware, Profile) else None
         given = Tags(
-            hardware=str(hardware) if hardware else None,
+            hardware=str(hardware) if hardware and not profile else None,
             model=model,
             label=label,
             commit=commit,
@@ -66,9 +67,8 @@ class Database:
             date=parse_date(date) if date else None,
             free={str(key): str(value) for key, value in (tags or {}).items()},
         )
-        return ingest.ingest(
-            self._store, ingest.Job([*map(Path, paths)], given), replace
-        ).run
+        job = ingest.Job([*map(Path, paths)], given, profile)
+        return ingest.ingest(self._store, job, replace).run
 
     def runs(
         self, *, model: str | None = None, hardware: str | None = None
@@ -147,4 +147,5 @@ class Database:
 
 
 def _text(run: Run | str) -> str:
-    return run if isinstance(run, str) else f"#{run.id}"
+    # By name, since an ID would mean another run in another database.
+    return run.name if isinstance(run, Run) else str(run)

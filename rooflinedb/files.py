@@ -35,6 +35,13 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
 
 
+def is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Yields a draft that takes the place of `path` only once it is complete."""

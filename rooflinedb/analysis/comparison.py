@@ -1,10 +1,11 @@
 """Two runs side by side: how much changed, and which parts explain it."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import median_high, median_low
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from rooflinedb.analysis.matching import Match, match
@@ -332,9 +333,28 @@ def _on_equal_terms(side: RunAnalysis, other: RunAnalysis) -> RunAnalysis:
 
 
 def _call_ratio(matches: Sequence[Match[Kernel]]) -> float | None:
-    """The median; between two middle values, the one that claims less."""
-    ratios = [b.calls / a.calls for a, b, _ in matches if a and b]
-    return min(max(1, median_low(ratios)), median_high(ratios)) if ratios else None
+    """The median by kernels or the median by time, whichever claims less.
+
+    Neither one heavy kernel nor a crowd of tiny ones can pass for more profiled steps.
+    """
+    pairs = sorted(
+        (b.calls / a.calls, a.total_us + b.total_us) for a, b, _ in matches if a and b
+    )
+    if not pairs:
+        return None
+    ratios, times = zip(*pairs, strict=True)
+    by_kernels = _middle(ratios, [1] * len(ratios))
+    by_time = _middle(ratios, times) if any(times) else by_kernels
+    return sorted((1, by_kernels, by_time))[1]
+
+
+def _middle(ratios: Sequence[float], weights: Sequence[float]) -> float:
+    """The weighted median of sorted ratios; between two, what is nearest to 1."""
+    sums = list(accumulate(weights))
+    low, high = (
+        ratios[bisect_left(sums, sums[-1] * half)] for half in (0.4999, 0.5001)
+    )
+    return min(max(1, low), high)
 
 
 def _matched_pct(kernels: Sequence[tuple[Kernel, bool]]) -> float:

@@ -58,6 +58,8 @@ def _ladder(aliases: Aliases) -> list[_Step]:
         return k.gemm and (k.gemm.n, k.gemm.k)
 
     return [
+        # Before families, or an mm and an addmm of one size could pair crosswise.
+        same(lambda k: k.gemm and (k.op, k.gemm, k.precision)),
         same(lambda k: (work(k), k.input_strides, k.concrete_inputs)),
         same(lambda k: (work(k), k.input_strides)),
         same(lambda k: (work(k), k.concrete_inputs)),

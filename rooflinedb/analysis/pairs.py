@@ -18,6 +18,7 @@ NOTES = {
     "gpu_kernel_changed": "launches a different GPU kernel",
     "flop_model_changed": "FLOP model changed",
     "ceilings_changed": "profile changed",
+    "within_scatter": "the calls' scatter could explain the change",
     "regrouped": "one side's wrapper counts more GPU kernels",
 }
 
@@ -25,6 +26,7 @@ NOTES = {
 STANDARD_ERRORS = 3
 # With fewer calls, a kernel's own scatter is too uncertain to be trusted alone.
 _FEW_CALLS = 5
+_DUST_US = 1e-9  # what floating point leaves of equal times
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +72,11 @@ class Pair(Result):
         return self.match in ("exact", "equivalent")
 
     @property
+    def verdict(self) -> str:
+        """The status for a reader, who would not call a noisy 50% unchanged."""
+        return "unclear" if "within_scatter" in self.notes else self.status
+
+    @property
     def bound_changed(self) -> bool:
         return self.bound_change_cause is not None
 
@@ -98,7 +105,12 @@ class Judge:
         status: Status = "reshaped" if a and b else "removed" if a else "added"
         effects = {}
         if a and b and same_work:
-            status = "unchanged" if "regrouped" in notes else self._verdict(a, b)
+            status = "unchanged"
+            if "regrouped" not in notes and self._is_large(a, b):
+                if self._is_significant(a, b):
+                    status = "slower" if b.mean_us > a.mean_us else "faster"
+                else:
+                    notes = (*notes, "within_scatter")
             effects = _effects(a, b) | {"predicted_speedup": self._predicted(a, b)}
         return Pair(
             baseline=a,
@@ -112,13 +124,13 @@ class Judge:
             **effects,
         )
 
-    def _verdict(self, a: Kernel, b: Kernel) -> Status:
+    def _is_large(self, a: Kernel, b: Kernel) -> bool:
         low, high = sorted((a.mean_us, b.mean_us))
+        return high - low > _DUST_US and high >= low * self._min_ratio - _DUST_US
+
+    def _is_significant(self, a: Kernel, b: Kernel) -> bool:
         error = math.hypot(self._standard_error(a), self._standard_error(b))
-        large = high >= low * self._min_ratio - 1e-12
-        if not large or high - low <= STANDARD_ERRORS * error + 1e-9:
-            return "unchanged"
-        return "slower" if b.mean_us > a.mean_us else "faster"
+        return abs(b.mean_us - a.mean_us) > STANDARD_ERRORS * error
 
     def _standard_error(self, kernel: Kernel) -> float:
         std_us = kernel.std_us or 0

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 from statistics import fmean
 from typing import TypeVar
@@ -67,8 +67,20 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
             (c for r in reports for c in r.collectives), ranks
         ),
         ranks=ranks,
-        notes=tuple(sorted({note for report in reports for note in report.notes})),
+        notes=(
+            *sorted({note for r in reports for note in r.notes}),
+            *_unlike(reports, rows),
+        ),
     )
+
+
+def _unlike(reports: Sequence[Report], rows: Sequence[Measurement]) -> Iterator[str]:
+    common = set.intersection(*({row.id for row in r.measurements} for r in reports))
+    if sum(r.total_us if r.id in common else -r.total_us for r in rows) < 0:
+        yield (
+            "Most of the time is in kernels that only some ranks have. That is right "
+            "for pipeline stages; otherwise these reports are not of one run."
+        )
 
 
 def _merge(rows: list[Measurement]) -> Measurement:

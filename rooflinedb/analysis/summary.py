@@ -178,6 +178,8 @@ class RunAnalysis(Result):
         """The ceilings that this run's kernels are held against."""
         specs = {k.compute_spec for k in self.kernels if k.ceiling_kind}
         used = {ceiling for spec in specs if (ceiling := self.profile.ceiling(spec))}
+        if not used and any(k.bound_type for k in self.kernels):
+            used = set(self.profile.ceilings.values())  # only the bandwidth applies
         return sorted(used, key=lambda ceiling: (-ceiling.rate, ceiling.compute_spec))
 
     @cached_property

@@ -59,7 +59,13 @@ def show(
     from rooflinedb.usecases.compare import load
 
     output = Output(
-        as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, plot=plot, top=top
+        as_json=as_json,
+        html=html,
+        xlsx=xlsx,
+        markdown=markdown,
+        plot=plot,
+        top=top,
+        inputs=[run],
     )
     analysis = load(Store(db), run, model, hardware)
     output.deliver(analysis, run_document(analysis))
@@ -121,6 +127,7 @@ def compare(
         markdown=markdown,
         plot=plot,
         top=top or _ROWS,
+        inputs=[base, *candidates],
     )
     found = use.compare(
         Store(db),

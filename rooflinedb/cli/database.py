@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from rooflinedb.cli.options import Db, Json, argument, option
-from rooflinedb.cli.output import FAILED, error, print_json, progress, say
-from rooflinedb.text import counted
+from rooflinedb.cli.output import FAILED, error, note, print_json, progress, say
+from rooflinedb.text import counted, listing
 
 app = typer.Typer(
     help="Back up, merge and verify databases.",
@@ -52,6 +52,8 @@ def merge(
     from rooflinedb.usecases import maintain
 
     merged = maintain.merge(Store(db), Store(source), keep_both, progress)
+    if merged.updated:
+        note(f"Added tags or annotations to {listing(merged.updated)}.")
     line = (
         f"Added {counted(merged.added, 'run')}; {merged.present} already here; "
         f"{counted(len(merged.conflicts), 'conflict')}."

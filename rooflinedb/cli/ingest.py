@@ -72,20 +72,20 @@ def ingest(
         raise typer.BadParameter(
             "give either paths, or --manifest without --ranks and --run."
         )
-    from rooflinedb.hardware import load_profile
     from rooflinedb.store import Store
     from rooflinedb.usecases import ingest as use
+    from rooflinedb.usecases.profiles import find_profile
 
     tags = tags_from(hardware, model, label, commit, branch, date, tag)
     tags = _with_checkout(tags, git) if git else tags
+    store = Store(db)
     if hardware:
-        load_profile(hardware)  # a wrong name is one error, not one for each report
+        find_profile(store, hardware)  # one error for a wrong name, not one per report
     jobs = (
         use.jobs_in_manifest(manifest, tags)
         if manifest
         else use.jobs_for(paths or [], tags, ranks)
     )
-    store = Store(db)
     outcomes: list[dict[str, Any]] = []
     for job in progress(jobs):
         outcome: dict[str, Any] = {"path": str(job.paths[0])}
@@ -133,7 +133,7 @@ def _report(done: "Ingested", dry_run: bool, quiet: bool) -> None:
             f"{line}: {counted(run.kernel_count, 'kernel')}, "
             f"{duration(run.kernel_time_us)}"
         )
-    for warning in done.warnings if done.status != "unchanged" else ():
+    for warning in done.warnings:
         warn(f"{run.label}: {warning}")
     if done.status == "replaced" and run.excluded is not None:
         warn(

@@ -1,6 +1,7 @@
 """Results go to standard output; progress, warnings and errors to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
-from rooflinedb.files import write_text
+from rooflinedb.errors import OutputError
+from rooflinedb.files import is_database, write_text
 from rooflinedb.text import clean
 
 if TYPE_CHECKING:
@@ -86,12 +88,25 @@ class Output:
     markdown: Path | None = None
     plot: Path | None = None
     top: int | None = None
+    inputs: Sequence[str | Path] = ()  # which no output may overwrite
 
     def __post_init__(self) -> None:
         if self.as_json and self._markdown_is_printed:
             raise typer.BadParameter(
                 "--json and --markdown - cannot both go to standard output."
             )
+
+        inputs = {os.path.realpath(path) for path in self.inputs}
+        for path in self._files:
+            if os.path.realpath(path) in inputs or is_database(path):
+                raise OutputError(
+                    f"{path} is a report or a database. Write to another file."
+                )
+
+    @property
+    def _files(self) -> list[Path]:
+        paths = self.html, self.xlsx, self.markdown, self.plot
+        return [path for path in paths if path and path != _STANDARD_OUTPUT]
 
     @property
     def _markdown_is_printed(self) -> bool:
@@ -108,9 +123,8 @@ class Output:
             from rooflinedb.reports.render.terminal import print_document
 
             print_document(document, self.top, warn)
-        for path in (self.html, self.xlsx, self.markdown, self.plot):
-            if path and path != _STANDARD_OUTPUT:
-                note(f"Wrote {path}")
+        for path in self._files:
+            note(f"Wrote {path}")
 
     def _markdown_of(self, document: "Document") -> str:
         from rooflinedb.reports.render.markdown import markdown_text

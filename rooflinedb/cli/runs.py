@@ -21,7 +21,7 @@ from rooflinedb.cli.options import (
     option,
     tags_from,
 )
-from rooflinedb.cli.output import FAILED, Output, confirm, error, progress
+from rooflinedb.cli.output import FAILED, Output, confirm, error, progress, warn
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.text import counted, listing
 
@@ -42,11 +42,12 @@ def recompute(
     \b
     rooflinedb recompute --hardware corrected/mi300x.toml
     """
-    from rooflinedb.hardware import load_profile
     from rooflinedb.store import Store
     from rooflinedb.usecases import edit
+    from rooflinedb.usecases.profiles import find_profile
 
-    store, profile = Store(db), load_profile(hardware) if hardware else None
+    store = Store(db)
+    profile = find_profile(store, hardware) if hardware else None
     wanted, done = edit.runs_to_recompute(store, runs or [], profile), []
     for run in progress(wanted):
         try:
@@ -90,7 +91,13 @@ def tag(
     tags = tags_from(
         hardware, model, label, commit, branch, date, [*(pairs or ()), *(tag or ())]
     )
-    _list("Tagged", [edit.retag(Store(db), run, tags, remove or ())], as_json)
+    tagged = edit.retag(Store(db), run, tags, remove or ())
+    if hardware and tagged.bytes_kind == "measured":
+        warn(
+            "Any ceilings from its roofline.csv are replaced; ingest it again to get "
+            "them back."
+        )
+    _list("Tagged", [tagged], as_json)
 
 
 def alias(

@@ -18,7 +18,7 @@ _BRANDS = {"amd", "instinct", "nvidia", "geforce", "tesla", "apple"}
 def load_profile(name_or_path: str | Path) -> Profile:
     """A built-in profile by any of its names, or the profile in a file."""
     name, path = str(name_or_path), Path(name_or_path).expanduser()
-    if _is_file_name(name) or (not built_in_name(name) and path.is_file()):
+    if is_file_name(name) or (not built_in_name(name) and path.is_file()):
         profile = read_profile(path)
         return replace(
             profile, name=hardware_name(profile.name), origin=str(path.resolve())
@@ -45,12 +45,12 @@ def built_in_name(name: str) -> str | None:
 
 def hardware_name(name: str) -> str:
     """The name under which runs on this hardware are stored."""
-    if _is_file_name(name):
+    if is_file_name(name):
         return load_profile(name).name
     return built_in_name(name) or slug(name)
 
 
-def _is_file_name(name: str) -> bool:
+def is_file_name(name: str) -> bool:
     return Path(name).suffix.lower() in (".toml", ".json")
 
 

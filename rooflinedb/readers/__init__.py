@@ -1,5 +1,6 @@
 """Files in, records out. A new input format is one module and one entry in READERS."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -35,14 +36,17 @@ def reports_in(path: Path) -> list[Path]:
     """The path itself if it is one report; else the reports inside that folder."""
     if not path.is_dir() or _is_folder_report(path):
         return [path]
-    entries = files_in(path)
-    workbooks = [
-        entry for entry in entries if entry.suffix.lower() in WORKBOOK_SUFFIXES
-    ]
-    folders = [
-        entry for entry in entries if entry.is_dir() and _is_folder_report(entry)
-    ]
-    return sorted(workbooks + folders) or [path]
+    return [entry for entry in files_in(path) if _is_report(entry)] or [path]
+
+
+def _is_report(path: Path) -> bool:
+    if path.is_dir():
+        return _is_folder_report(path)
+    if path.suffix.lower() in (".csv", ".tsv"):  # or a manifest, or someone's notes
+        with suppress(InputError):
+            return plain.recognises(open_book(path))
+        return True
+    return path.suffix.lower() in WORKBOOK_SUFFIXES
 
 
 def _is_folder_report(folder: Path) -> bool:

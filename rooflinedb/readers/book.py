@@ -24,6 +24,7 @@ from rooflinedb.records import Report
 from rooflinedb.text import clean
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_PROPERTIES = "docProps/core.xml"
 _CSV_NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
 
 # What a file that is no workbook may be instead, by its first bytes.
@@ -81,9 +82,16 @@ class Workbook(Book):
     def __init__(self, path: Path) -> None:
         self._data = _bytes_of(path)
         with _reading(path):
-            self._archive = zipfile.ZipFile(io.BytesIO(self._data))
-            limits.check_workbook(path, self._archive)
+            archive = zipfile.ZipFile(io.BytesIO(self._data))
+            limits.check_workbook(path, archive)
             self._workbook = CalamineWorkbook.from_filelike(io.BytesIO(self._data))
+            has_properties = _PROPERTIES in archive.namelist()
+            self._properties = archive.read(_PROPERTIES) if has_properties else b""
+        if re.search(rb":creator[^>]*>rooflinedb<", self._properties):
+            raise InputError(
+                f"{path} is an analysis that rooflinedb wrote, and no perf report. "
+                "Ingest the report that it was made from."
+            )
         self._cells: dict[str, Sequence[Sequence[Any]]] = {}
         super().__init__(path, self._workbook.sheet_names)
 
@@ -102,10 +110,8 @@ class Workbook(Book):
 
     def written_at(self) -> datetime:
         """The workbook's own record, which copying and downloading do not reset."""
-        with suppress(KeyError, ValueError):
-            found = re.search(
-                rb":created[^>]*>([^<]+)<", self._archive.read("docProps/core.xml")
-            )
+        with suppress(ValueError, OverflowError):
+            found = re.search(rb":created[^>]*>([^<]+)<", self._properties)
             created = datetime.fromisoformat(found[1].decode() if found else "")
             return created.replace(tzinfo=created.tzinfo or UTC).astimezone(UTC)
         return _modified([self.path])

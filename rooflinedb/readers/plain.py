@@ -1,10 +1,12 @@
 """A plain table, CSV or XLSX, with a row per kernel and units in its headers."""
 
+import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from rooflinedb.analysis.ops import category
-from rooflinedb.analysis.pooling import pool
+from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.analysis.work import inferred_spec
 from rooflinedb.errors import InputError
 from rooflinedb.readers.book import Book
@@ -12,6 +14,7 @@ from rooflinedb.readers.rows import kernel_rows, require_kernels, timings
 from rooflinedb.readers.table import Columns, Row, Table, find_table, spelling
 from rooflinedb.records import Gemm, Measurement, Report
 from rooflinedb.records.shapes import as_text, compute_spec, precision
+from rooflinedb.text import listing
 
 _SECONDS = {"us": 1, "ms": 1e3, "ns": 1e-3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
 _SECONDS |= {"msec": 1e3, "milliseconds": 1e3, "nanoseconds": 1e-3}
@@ -41,11 +44,14 @@ COLUMNS: Columns = {
     "total_us": _named(_SECONDS, "total", "total time"),
     "median_us": _named(_SECONDS, "median", "median time"),
     "std_us": _named(_SECONDS, "std", "std time"),
-    "calls": {"calls": 1, "count": 1},
+    "calls": dict.fromkeys(
+        ("calls", "count", "num calls", "n calls", "iterations", "iters", "reps"), 1
+    ),
     "flops": {
         f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")
     },
-    "bytes": _named(_BYTES, "", "bytes", "data moved", "traffic") | {"bytes moved": 1},
+    "bytes": _named(_BYTES, "", "bytes", "data moved", "traffic", "size", "memory")
+    | {"bytes moved": 1},
     "precision": ("precision", "dtype", "compute spec"),
     "category": ("category",),
     "shape": ("shape",),
@@ -81,8 +87,7 @@ def read(book: Book) -> Report:
     lines = kernel_rows(table)
     rows = list(map(_measurement, lines, timings(table, lines)))
     require_kernels(table, len(rows))
-    if not any(row.flops is not None for row in rows):
-        table.notes.append("The table gives no FLOPs, so its kernels have no roofline.")
+    table.notes += _doubts(table, rows)
     return book.report(
         format="table",
         bytes_kind="given",
@@ -118,6 +123,42 @@ def _check_units(table: Table) -> None:
             )
 
 
+def _doubts(table: Table, rows: list[Measurement]) -> Iterator[str]:
+    if all(row.flops is None for row in rows):
+        yield (
+            "The table gives no FLOPs, so it has no roofline. Add a column flops or "
+            "gflops, with 0 for kernels that only move data."
+        )
+    elif all(row.bytes is None for row in rows):
+        yield (
+            "The table gives no bytes, so it has no roofline. Add a column bytes, mb "
+            "or gb."
+        )
+    elif "calls" not in table and "mean_us" not in table:
+        yield (
+            "The table gives total times but no calls, so each total is taken for "
+            "one call. Add a column calls if it is not."
+        )
+    alike = grouped(rows, lambda row: row.id).values()
+    if mixed := [g[0].op for g in alike if len({(r.flops, r.bytes) for r in g}) > 1]:
+        yield (
+            f"Rows of {listing(mixed, 3)} differ in their work, but were pooled into "
+            "one kernel. A column shape keeps them apart."
+        )
+
+
+def _reconciled(row: Row, timing: dict[str, Any]) -> dict[str, Any]:
+    """A time per call beside a total gives the calls, or must agree with them."""
+    mean_us, total_us = row.number("mean_us"), row.number("total_us")
+    if not (mean_us and total_us):
+        return timing
+    if "calls" not in row.table:
+        return timing | {"calls": max(round(total_us / mean_us), 1)}
+    if not math.isclose(mean_us * timing["calls"], total_us, rel_tol=0.05):
+        row.fail("total_us", "it is not the time per call times the calls")
+    return timing
+
+
 def _measurement(row: Row, timing: dict[str, Any]) -> Measurement:
     op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
     kind = row.text("category") or category(op)
@@ -150,5 +191,5 @@ def _measurement(row: Row, timing: dict[str, Any]) -> Measurement:
         flops=flops,
         bytes=row.number("bytes"),
         flags=("spec_inferred",) if spec and not compute_spec(stated) else (),
-        **timing,
+        **_reconciled(row, timing),
     )

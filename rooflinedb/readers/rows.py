@@ -8,7 +8,7 @@ from rooflinedb.errors import InputError
 from rooflinedb.readers.table import Row, Table, spelling
 
 _TOTALS = {"total", "totals", "grandtotal", "subtotal", "average", "gesamt", "summe"}
-_SUSPECT = {*_TOTALS, "sum"}
+_SUSPECT = {*_TOTALS, "sum"}  # but in lower case, sum is an op
 _TIMES = ("total_us", "mean_us")
 _SPREAD = ("median_us", "std_us", "min_us", "max_us")
 
@@ -22,10 +22,9 @@ def kernel_rows(table: Table) -> list[Row]:
             table.notes.append(
                 f"Row {row.line} ('{name[:40]}') has no numbers and was left out."
             )
-        elif name and spelling(name[:20]) not in _SUSPECT:
+        elif name == "sum" or (name and spelling(name[:20]) not in _SUSPECT):
             rows.append(row)
         elif not _is_addition(row):
-            # An op may really be called sum.
             rows.append(row if name else row.fail("op", "the name is missing"))
     return rows
 
@@ -62,9 +61,9 @@ def _is_addition(row: Row) -> bool:
     field = next((field for field in _TIMES if row.is_number(field)), None)
     if field is None:
         return labelled or not row.text("op")
-    others = (r for r in row.table.rows if r is not row and r.is_number(field))
+    others = [r for r in row.table.rows if r is not row and r.is_number(field)]
     their_sum = sum(other.number(field) or 0 for other in others)
     adds_up = math.isclose(row.number(field) or 0, their_sum, rel_tol=1e-3)
-    if labelled and not adds_up:
+    if labelled != adds_up:
         row.table.notes.append(f"Row {row.line} was taken for a summary, and left out.")
     return labelled or adds_up

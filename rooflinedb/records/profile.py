@@ -8,6 +8,7 @@ from typing import Literal
 
 from rooflinedb.errors import InputError
 from rooflinedb.records.result import Result
+from rooflinedb.text import slug
 
 CeilingKind = Literal["theoretical", "measured"]
 
@@ -77,7 +78,9 @@ class Profile(Result):
     ) -> "Profile":
         """A device with one peak rate for all work."""
         peak = {ANY_SPEC: gflops / 1e3}
-        return cls(name=name, title=name, bandwidth=gb_per_s / 1e3, theoretical=peak)
+        return cls(
+            name=slug(name), title=name, bandwidth=gb_per_s / 1e3, theoretical=peak
+        )
 
     @cached_property
     def ceilings(self) -> dict[str, Ceiling]:

@@ -65,6 +65,7 @@ class Report:
     timeline: Timeline | None = None
     collectives: tuple[Collective, ...] = ()
     profile: Profile | None = None  # ceilings that were measured beside the report
+    device: str | None = None  # where the report names it
     ranks: int = 1
     notes: tuple[str, ...] = ()
 

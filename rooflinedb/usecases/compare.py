@@ -1,7 +1,7 @@
 """Loads runs, stored or straight from their files, to show and to compare them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +12,13 @@ from rooflinedb.analysis.matrix import Matrix, tabulate
 from rooflinedb.analysis.ops import Aliases, current_name
 from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.errors import InputError, RunError
-from rooflinedb.hardware import hardware_name
+from rooflinedb.hardware import hardware_name, is_file_name, load_profile
 from rooflinedb.records import Tags
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_analysis
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
 from rooflinedb.text import listing
+from rooflinedb.usecases.profiles import outdated
 from rooflinedb.usecases.select import Line, resolve, scope
 
 
@@ -30,13 +31,15 @@ def load(
         and not _exists(run)
         and not run.lower().endswith((".xlsx", ".csv"))
     ):
-        return _stored(store, run, scope(model, hardware))
+        return _stored(store, run, model, hardware)
     if isinstance(run, str) and store.exists():
         with suppress(RunError):
-            return _stored(store, run, scope(model, hardware))
+            return _stored(store, run, model, hardware)
     from rooflinedb.usecases.ingest import Job, analyse  # stored runs need no readers
 
-    return analyse(Job([Path(run)], Tags(model=model, hardware=hardware)))
+    return _warned(
+        *analyse(store, Job([Path(run)], Tags(model=model, hardware=hardware)))
+    )
 
 
 def compare(
@@ -108,9 +111,22 @@ def matrix(
     return tabulate(latest, reference, aliases)
 
 
-def _stored(store: Store, text: str, within: Where) -> RunAnalysis:
+def _stored(
+    store: Store, text: str, model: str | None, hardware: str | None
+) -> RunAnalysis:
     with store.reading() as connection:
-        return load_analysis(connection, resolve(connection, text, within))
+        analysis = load_analysis(
+            connection, resolve(connection, text, scope(model, hardware))
+        )
+    if hardware and is_file_name(hardware):
+        return _warned(analysis, outdated(analysis.profile, load_profile(hardware)))
+    return analysis
+
+
+def _warned(analysis: RunAnalysis, warnings: Iterable[str]) -> RunAnalysis:
+    return replace(
+        analysis, run=replace(analysis.run, notes=(*warnings, *analysis.run.notes))
+    )
 
 
 def _exists(text: str) -> bool:

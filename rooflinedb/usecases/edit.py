@@ -20,7 +20,7 @@ from rooflinedb.store.runs import (
 )
 from rooflinedb.text import clean
 from rooflinedb.usecases.compare import with_alias
-from rooflinedb.usecases.ingest import with_caches
+from rooflinedb.usecases.profiles import find_profile, with_caches
 from rooflinedb.usecases.select import resolve
 from rooflinedb.usecases.tags import checked
 
@@ -34,7 +34,7 @@ def find(store: Store, texts: Sequence[str], within: Where | None = None) -> lis
 def retag(store: Store, text: str, tags: Tags, remove: Collection[str] = ()) -> Run:
     """`remove` names free tags, or the commit or branch, to clear."""
     tags = checked(tags)
-    profile = load_profile(tags.hardware) if tags.hardware else None
+    profile = find_profile(store, tags.hardware) if tags.hardware else None
     with store.writing() as connection:
         old = resolve(connection, text)
         if unknown := set(remove) - {"commit", "branch", *old.tags}:

@@ -10,13 +10,18 @@ from sqlalchemy import Connection
 from rooflinedb.analysis.pooling import pool_ranks
 from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.errors import InputError, RunError
-from rooflinedb.hardware import load_profile
 from rooflinedb.readers import read_report, reports_in
 from rooflinedb.readers.manifest import read_manifest
 from rooflinedb.records import Profile, Result, Run, Tags
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import save_analysis
+from rooflinedb.store.kernels import load_profile_of, save_analysis
 from rooflinedb.store.runs import Where, find_runs, labels_like
+from rooflinedb.usecases.profiles import (
+    find_profile,
+    outdated,
+    profile_for,
+    wrong_device,
+)
 from rooflinedb.usecases.select import is_reserved
 from rooflinedb.usecases.tags import checked, layered
 
@@ -27,6 +32,7 @@ class Job:
 
     paths: Sequence[Path]
     tags: Tags
+    profile: Profile | None = None  # in place of the one that the tags name
 
 
 @dataclass(frozen=True)
@@ -35,11 +41,8 @@ class Ingested(Result):
 
     status: str  # stored, replaced or unchanged
     run: Run
+    warnings: list[str]
     analysis: RunAnalysis
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.analysis.warnings
 
 
 def jobs_for(paths: Sequence[Path], tags: Tags, ranks: bool) -> list[Job]:
@@ -67,43 +70,35 @@ def jobs_in_manifest(manifest: Path, defaults: Tags) -> list[Job]:
     return [job(*entry) for entry in read_manifest(manifest)]
 
 
-def analyse(job: Job) -> RunAnalysis:
-    """The run that a job would become. No database is involved."""
+def analyse(store: Store, job: Job) -> tuple[RunAnalysis, list[str]]:
+    """The run that a job would become, and doubts about the job itself."""
     tags = checked(job.tags)
-    profile = load_profile(tags.hardware) if tags.hardware else None
+    given = job.profile or (
+        find_profile(store, tags.hardware) if tags.hardware else None
+    )
     reports = [read_report(path) for path in job.paths]
     report = pool_ranks(reports) if len(reports) > 1 else reports[0]
-    profile = with_caches(profile, report.profile) if profile else report.profile
-    if profile is None:
-        raise InputError(
-            f"{job.paths[0]} does not say what it ran on. Name the device with "
-            "--hardware; `rooflinedb profiles` lists the built-in ones."
-        )
-    return RunAnalysis.of(report, profile, tags)
-
-
-def with_caches(profile: Profile, measured: Profile | None) -> Profile:
-    """The user's profile, with the cache roofs that were measured beside a report."""
-    if measured is None:
-        return profile
-    return replace(
-        profile, cache_bandwidth={**measured.cache_bandwidth, **profile.cache_bandwidth}
-    )
+    profile = profile_for(report, given)
+    return RunAnalysis.of(report, profile, tags), [*wrong_device(report, profile)]
 
 
 def ingest(
     store: Store, job: Job, overwrite: bool = False, dry_run: bool = False
 ) -> Ingested:
-    analysis = analyse(job)
-    tags = checked(job.tags)
+    analysis, doubts = analyse(store, job)
+    tags, warnings = checked(job.tags), [*doubts, *analysis.warnings]
     if dry_run and not store.exists():
         label = tags.label or next(_labels(analysis.run))
-        return Ingested("stored", replace(analysis.run, label=label), analysis)
+        return Ingested(
+            "stored", replace(analysis.run, label=label), warnings, analysis
+        )
     with store.reading() if dry_run else store.writing(create=True) as connection:
         status, run = _place(connection, analysis.run, tags, overwrite)
-        if status != "unchanged" and not dry_run:
+        if status == "unchanged":
+            warnings = [*outdated(load_profile_of(connection, run), analysis.profile)]
+        elif not dry_run:
             run = save_analysis(connection, replace(analysis, run=run))
-    return Ingested(status, run, analysis)
+    return Ingested(status, run, warnings, analysis)
 
 
 def _place(

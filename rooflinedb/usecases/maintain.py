@@ -30,10 +30,11 @@ Progress = Callable[[Sequence[Run]], Iterable[Run]]
 
 @dataclass
 class Merged(Result):
-    public = "added present conflicts"
+    public = "added present updated conflicts"
 
     added: int = 0
     present: int = 0
+    updated: list[str] = field(default_factory=list)  # gained a tag or an annotation
     conflicts: list[str] = field(default_factory=list)
 
 
@@ -159,7 +160,9 @@ def _merge_run(
     else:
         merged.present += 1
         joined, differing = _joined(ours, run)
-        save_run(connection, joined)
+        if joined != ours:
+            save_run(connection, joined)
+            merged.updated.append(run.name)
         if differing:
             merged.conflicts.append(
                 f"{run.name} differs in {listing(differing)}; ours is kept."

@@ -66,7 +66,7 @@ def resolve(connection: Connection, text: str, within: Where | None = None) -> R
         names = (f"{run.name} (#{run.id})" for run in found)
         raise RunError(f"'{text}' could be {listing(names, 12)}. Give one of these.")
     if not found:
-        raise RunError(_unknown(text, find_runs(connection, within, last=500)))
+        raise RunError(_unknown(text, within, find_runs(connection, Where(), last=500)))
     return found[0]
 
 
@@ -132,7 +132,7 @@ def _narrowings(text: str, within: Where) -> list[tuple[Where, str]]:
     return readings
 
 
-def _unknown(text: str, runs: Sequence[Run]) -> str:
+def _unknown(text: str, within: Where, runs: Sequence[Run]) -> str:
     if not runs:
         return (
             f"There is no run '{text}', nor any other. `rooflinedb ingest` stores one."
@@ -144,4 +144,9 @@ def _unknown(text: str, runs: Sequence[Run]) -> str:
     hint = f"Did you mean {listing(close)}?"
     if not close:
         hint = f"The newest are {listing(run.name for run in runs[:-6:-1])}."
-    return f"There is no run '{text}'. {hint} `rooflinedb runs` lists all."
+    of = "".join(
+        f" {word} {name}"
+        for word, name in (("of", within.model), ("on", within.hardware))
+        if name
+    )
+    return f"There is no run '{text}'{of}. {hint} `rooflinedb runs` lists all."

@@ -105,9 +105,8 @@ def test_slower_calls_and_more_calls_are_separate():
 def test_a_verdict_needs_both_size_and_significance():
     assert pair_of(gemm(us=100), gemm(us=103)).status == "unchanged"
     assert pair_of(gemm(us=100), gemm(us=103), min_change_pct=2).status == "slower"
-    assert (
-        pair_of(gemm(us=100, std_us=40), gemm(us=120, std_us=40)).status == "unchanged"
-    )
+    noisy = pair_of(gemm(us=100, std_us=40), gemm(us=120, std_us=40))
+    assert (noisy.status, noisy.notes) == ("unchanged", ("within_scatter",))
 
 
 def test_half_the_steps_are_no_speed_up():
@@ -210,3 +209,17 @@ def test_measured_and_estimated_bytes_differ_in_kind():
 def test_a_filter_narrows_the_list_but_not_the_totals():
     found = Filter(bound="unknown").apply(compared(STEADY, [*STEADY, timed("cat")]))
     assert ([pair.op for pair in found.kernels], len(found.pairs)) == (["cat"], 4)
+
+
+def test_neither_a_crowd_of_specks_nor_one_giant_passes_for_more_steps():
+    def run(giant_calls, speck_calls):
+        return [
+            gemm(us=1e4, calls=giant_calls),
+            *(gemm(k=k, calls=speck_calls) for k in (1, 2)),
+        ]
+
+    ratios = [
+        compared(run(1, 1), run(*calls)).call_ratio
+        for calls in ((1, 2), (2, 1), (2, 2))
+    ]
+    assert ratios == [1, 1, 2]

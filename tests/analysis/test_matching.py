@@ -68,3 +68,9 @@ def test_an_exact_match_is_never_taken_by_a_lower_rung():
         "None",
         "exact",
     ]
+
+
+def test_an_mm_and_an_addmm_of_one_size_do_not_pair_crosswise():
+    before = [gemm(concrete_inputs="old"), gemm("aten::addmm", calls=500)]
+    after = [gemm(), gemm("aten::addmm", input_dims="[[512],[256,1024],[1024,512]]")]
+    assert all(a.op == b.op for a, b, _ in match(before, after, {}))

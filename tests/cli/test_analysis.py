@@ -116,3 +116,27 @@ def test_analyze_uses_newer_spellings_and_says_so(bare_cli):
 def test_analyze_lists_what_the_workbook_has(bare_cli):
     assert "It has GEMM" in analyze(bare_cli, "other", "x", code=1).err
     assert "It has name, FLOPS/Byte_first" in analyze(bare_cli, "gemm", "x", code=1).err
+
+
+def test_an_output_never_overwrites_a_report_or_a_database(bare_cli):
+    report = write_workbook(Path("r.xlsx"), [row()])
+    bare_cli("ingest", report, "--hardware", "h100")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    bare_cli("show", report, "--hardware", "h100", "--xlsx", report, code=1)
+    bare_cli("show", "--html", "rooflinedb.sqlite", code=1)
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_our_own_workbook_is_no_report(bare_cli):
+    bare_cli(
+        "show",
+        write_folder(Path("r"), [row()]),
+        "--hardware",
+        "h100",
+        "--xlsx",
+        "a.xlsx",
+    )
+    assert (
+        "no perf report"
+        in bare_cli("ingest", "a.xlsx", "--hardware", "h100", code=1).err
+    )

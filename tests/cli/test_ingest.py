@@ -95,3 +95,45 @@ def test_git_gives_commit_branch_and_date(cli):
         "2024-05-06T05:00:00+00:00",
         40,
     )
+
+
+def test_a_folder_of_plain_tables_with_its_manifest(bare_cli):
+    write_csv(Path("all/a.csv"), [{"name": "k", "time_us": 1}])
+    write_csv(Path("all/manifest.csv"), [{"path": "a.csv"}])
+    assert [o["run"]["label"] for o in bare_cli.json("ingest", "all", *H100)] == ["a"]
+
+
+def test_unrelated_ranks_are_a_warning(bare_cli):
+    other = write_folder(Path("other"), [row(k=8)])
+    assert (
+        "only some ranks" in bare_cli("ingest", report(), other, "--ranks", *H100).err
+    )
+
+
+def test_a_measured_machine_stays_one_series(cli):
+    def workload(name, **ceilings):
+        counters = {
+            "Dispatch_ID": 0,
+            "Kernel_Name": name,
+            "Start_Timestamp": 1,
+            "End_Timestamp": 9,
+        }
+        files = (
+            {"roofline": [{"FP32Flops": 2e4, "L2Bw": 5000} | ceilings]}
+            if ceilings
+            else {}
+        )
+        return write_folder(
+            Path(name),
+            sysinfo=[{"gpu_arch": "gfx90a", "gpu_model": "MI200"}],
+            pmc_perf=[counters | {"TCP_TOTAL_CACHE_ACCESSES_sum": 1}],
+            **files,
+        )
+
+    cli("ingest", workload("a", HBMBw=1400), workload("b", HBMBw=1410))
+    assert "no roofline.csv" in cli("ingest", workload("c"), code=1).err
+    cli("ingest", "c", "--hardware", "mi200")
+    assert [run["hardware"] for run in cli.json("runs")] == ["mi200"] * 3
+    assert "ran on mi200" in cli("ingest", "a", *H100).err
+    profile = cli.json("show", "@h100")["profile"]
+    assert (profile["bandwidth"], profile["cache_bandwidth"]) == (3.35, {"l2": 5})

@@ -18,6 +18,8 @@ def test_an_edited_profile_changes_nothing_until_recompute(cli):
     cli("ingest", write_folder(Path("r"), [row()]), "--hardware", "lab.toml")
     Path("lab.toml").write_text(PROFILE.format(300))
     assert ridge(cli) == 50
+    for command in (("ingest", "r"), ("show", "latest")):
+        assert "recompute" in cli(*command, "--hardware", "lab.toml").err
     cli("recompute")
     assert ridge(cli) == 150
     Path("lab.toml").rename("moved.toml")

@@ -42,7 +42,7 @@ def test_one_name_at_two_shapes_is_two_kernels():
 
 
 def test_a_kernel_may_be_called_sum():
-    assert {kernel.op for kernel in read("name,time_us\nadd,1\nmul,2\nsum,4\n")} == {
+    assert {kernel.op for kernel in read("name,time_us\nadd,1\nmul,2\nsum,3\n")} == {
         "add",
         "mul",
         "sum",
@@ -56,3 +56,14 @@ def test_a_kernel_may_be_called_sum():
 def test_an_unclear_unit_is_refused_with_the_accepted_spellings(header, accepted):
     with pytest.raises(InputError, match=f"is unclear.*{accepted}"):
         read(f"name,{header}\nk,1,1\n")
+
+
+def test_a_total_beside_a_time_per_call():
+    assert read("name,time_ms,total_ms\nk,2,100\n")[0].calls == 50
+    with pytest.raises(InputError, match="not the time per call times the calls"):
+        read("name,time_ms,total_ms,iterations\nk,2,100,10\n")
+
+
+def test_a_sweep_without_shapes_is_a_warning():
+    Path("t.csv").write_text("name,time_us,flops,bytes\nk,1,1,1\nk,9,8,4\n")
+    assert "column shape" in read_report(Path("t.csv")).notes[0]

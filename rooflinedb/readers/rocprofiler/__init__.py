@@ -60,6 +60,7 @@ def read(book: Book) -> Report:
     return book.report(
         format="rocprofiler-compute",
         bytes_kind="measured",
+        device=machine.name,
         measurements=rows,
         profile=read_ceilings(book, machine),
         notes=tuple(_notes(rows, len(dispatches), len(timed))),

@@ -42,7 +42,7 @@ def kernels_table(found: Comparison) -> Table[Pair]:
     columns: list[Column[Pair]] = [
         *kernel_columns(lambda pair: pair.kernel),
         metric("Category", Unit.NAME, "category", _WIDE, facet=True),
-        metric("Status", Unit.TEXT, "status", facet=True),
+        metric("Status", Unit.TEXT, "verdict", facet=True),
         effect_column(found),
         metric("Per call", Unit.CHANGE, "per_call_delta_pct"),
         metric("Match", Unit.TEXT, "match", _WIDE, facet=True),
@@ -81,6 +81,8 @@ def kernels_table(found: Comparison) -> Table[Pair]:
         *_sheet_columns(),
     ]
     note = "Ordered by the size of the change."
+    if any(pair.verdict == "unclear" for pair in found.kernels):
+        note += " Unclear: the calls' own scatter could explain it."
     if len(found.kernels) < len(found.pairs):
         note = (
             f"A filter left {len(found.kernels)} of {len(found.pairs)} kernels; the "
@@ -116,7 +118,7 @@ def launch_changes(found: Comparison) -> Table[Pair]:
 
     columns: list[Column[Pair]] = [
         *kernel_columns(lambda pair: pair.kernel),
-        metric("Status", Unit.TEXT, "status"),
+        metric("Status", Unit.TEXT, "verdict"),
         metric("Per call", Unit.CHANGE, "per_call_delta_pct"),
         Column("No longer launches", Unit.NAME, lambda p: only_in(*p.sides), _WIDE),
         Column("Now launches", Unit.NAME, lambda p: only_in(*p.sides[::-1])),

@@ -120,7 +120,12 @@ def _why(pair: Pair, found: Comparison) -> str:
         pair.speed_effect_us or 0
     ):
         return "more calls" if pair.delta_us > 0 else "fewer calls"
-    return "within noise or threshold" if pair.status == "unchanged" else pair.status
+    reasons = {"unclear": "within its scatter", "unchanged": "under the threshold"}
+    return (
+        "regrouped"
+        if "regrouped" in pair.notes
+        else reasons.get(pair.verdict, pair.verdict)
+    )
 
 
 def _causes(found: Comparison) -> Iterator[str]:
@@ -192,8 +197,8 @@ def _side_notes(found: Comparison) -> Iterator[str]:
 
 
 def _coverage(found: Comparison) -> str:
-    statuses = Counter(str(pair.status) for pair in found.pairs)
-    order = ("slower", "faster", "reshaped", "added", "removed", "unchanged")
+    statuses = Counter(pair.verdict for pair in found.pairs)
+    order = ("slower", "faster", "unclear", "reshaped", "added", "removed", "unchanged")
     counts = ", ".join(f"{statuses[s]} {s}" for s in order if statuses[s])
     return (
         f"Matched {percent(found.baseline_matched_pct)} of the baseline's time and "

@@ -47,6 +47,7 @@ _BOLD, _TITLE = (Font("Calibri", size, bold=True) for size in (11, 14))
 
 def write_xlsx(document: Document, path: Path) -> None:
     book = new_workbook()
+    book.properties.creator = "rooflinedb"  # by which `ingest` knows it for no report
     _summary(add_sheet(book, "Summary"), document)
     for index, part in enumerate(document.walk()):
         prefix = f"{index} " if index else ""

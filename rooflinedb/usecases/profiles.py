@@ -1,0 +1,74 @@
+"""Which ceilings a run gets, and when they deserve a second look."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rooflinedb.errors import InputError
+from rooflinedb.hardware import built_in_name, hardware_name, load_profile
+from rooflinedb.records import Profile, Report
+from rooflinedb.store import Store
+from rooflinedb.store.kernels import load_profile_of
+from rooflinedb.store.runs import Where, find_runs
+
+
+def find_profile(store: Store, name: str) -> Profile:
+    """A built-in profile or a file; else that of the latest run on such hardware."""
+    try:
+        return load_profile(name)
+    except InputError:
+        where = Where(hardware=hardware_name(name))
+        if store.exists():
+            with store.reading() as connection:
+                for run in find_runs(connection, where, last=1):
+                    return load_profile_of(connection, run)
+        raise
+
+
+def profile_for(report: Report, given: Profile | None) -> Profile:
+    measured = report.profile
+    if measured and (
+        given is None or given.origin is None and given.name == measured.name
+    ):
+        return measured
+    if given is None:
+        lack = (
+            "has no roofline.csv with ceilings"
+            if report.device
+            else "does not say what it ran on"
+        )
+        raise InputError(
+            f"{report.source} {lack}. Name the device with --hardware; `rooflinedb "
+            "profiles` lists the built-in ones."
+        )
+    return with_caches(given, measured)
+
+
+def with_caches(profile: Profile, measured: Profile | None) -> Profile:
+    """The user's profile, with the cache roofs that were measured beside a report."""
+    if measured is None:
+        return profile
+    return replace(
+        profile, cache_bandwidth={**measured.cache_bandwidth, **profile.cache_bandwidth}
+    )
+
+
+def wrong_device(report: Report, profile: Profile) -> Iterator[str]:
+    # Workloads name a generation, such as MI200, where profiles name a product.
+    generation = (report.device or "")[:3]
+    if (
+        generation.startswith("mi")
+        and built_in_name(profile.name)
+        and not profile.name.startswith(generation)
+    ):
+        yield (
+            f"It ran on {report.device}, but is held against {profile.name}. Is that "
+            "the right --hardware?"
+        )
+
+
+def outdated(stored: Profile, given: Profile) -> Iterator[str]:
+    if stored.ceilings != given.ceilings:
+        yield (
+            "The run keeps the ceilings that it was stored with, which differ from "
+            "this profile's. `rooflinedb recompute --hardware` applies it."
+        )
