@@ -1,19 +1,18 @@
 """Two runs side by side: how much changed, and which parts explain it."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from rooflinedb.analysis.matching import Match, match
+from rooflinedb.analysis.fairness import call_ratio, on_equal_terms
+from rooflinedb.analysis.matching import match
 from rooflinedb.analysis.ops import Aliases
 from rooflinedb.analysis.pairs import Judge, Pair
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.summary import RunAnalysis, share, time_of
-from rooflinedb.records import Kernel, Profile, Result, Run, to_frame
+from rooflinedb.records import Kernel, Result, Run, to_frame
 from rooflinedb.text import listing, percent
 
 if TYPE_CHECKING:
@@ -269,28 +268,6 @@ class Comparisons(Result):
     comparisons: tuple[Comparison, ...]
 
 
-@dataclass(frozen=True)
-class Filter:
-    """Narrows the kernels that a comparison lists."""
-
-    op: str | None = None
-    category: str | None = None
-    bound: str | None = None
-    top: int | None = None
-
-    def apply(self, comparison: Comparison) -> Comparison:
-        kept = [pair for pair in comparison.pairs if self._keeps(pair)]
-        return replace(comparison, kernels=tuple(kept[: self.top]))
-
-    def _keeps(self, pair: Pair) -> bool:
-        return any(
-            (self.op or "").casefold() in kernel.op.casefold()
-            and (self.category or "").casefold() in pair.category.casefold()
-            and self.bound in (None, kernel.bound_type or "unknown")
-            for kernel in pair.sides
-        )
-
-
 def compare(
     before: RunAnalysis,
     after: RunAnalysis,
@@ -298,9 +275,9 @@ def compare(
     min_change_pct: float = MIN_CHANGE_PCT,
 ) -> Comparison:
     if before.run.hardware != after.run.hardware:
-        before, after = _on_equal_terms(before, after), _on_equal_terms(after, before)
+        before, after = on_equal_terms(before, after), on_equal_terms(after, before)
     matches = match(before.kernels, after.kernels, aliases)
-    ratio = _call_ratio(matches)
+    ratio = call_ratio(matches)
     judge = Judge(before, after, ratio or 1, min_change_pct)
     unordered = Comparison(before, after, tuple(map(judge.pair, matches)), ratio, ())
     pairs = sorted(
@@ -312,49 +289,6 @@ def compare(
         ),
     )
     return replace(unordered, pairs=tuple(pairs), kernels=tuple(pairs))
-
-
-def _on_equal_terms(side: RunAnalysis, other: RunAnalysis) -> RunAnalysis:
-    """Falls back to the data sheet wherever the other device has nothing else."""
-
-    def stays(spec: str, profile: Profile) -> bool:
-        theirs = other.profile.ceiling(spec)
-        return (
-            not theirs or theirs.kind == "measured" or spec not in profile.theoretical
-        )
-
-    profile = side.profile
-    measured = {s: rate for s, rate in profile.measured.items() if stays(s, profile)}
-    return (
-        side
-        if measured == profile.measured
-        else side.under(replace(profile, measured=measured))
-    )
-
-
-def _call_ratio(matches: Sequence[Match[Kernel]]) -> float | None:
-    """The median by kernels or the median by time, whichever claims less.
-
-    Neither one heavy kernel nor a crowd of tiny ones can pass for more profiled steps.
-    """
-    pairs = sorted(
-        (b.calls / a.calls, a.total_us + b.total_us) for a, b, _ in matches if a and b
-    )
-    if not pairs:
-        return None
-    ratios, times = zip(*pairs, strict=True)
-    by_kernels = _middle(ratios, [1] * len(ratios))
-    by_time = _middle(ratios, times) if any(times) else by_kernels
-    return sorted((1, by_kernels, by_time))[1]
-
-
-def _middle(ratios: Sequence[float], weights: Sequence[float]) -> float:
-    """The weighted median of sorted ratios; between two, what is nearest to 1."""
-    sums = list(accumulate(weights))
-    low, high = (
-        ratios[bisect_left(sums, sums[-1] * half)] for half in (0.4999, 0.5001)
-    )
-    return min(max(1, low), high)
 
 
 def _matched_pct(kernels: Sequence[tuple[Kernel, bool]]) -> float:

@@ -113,7 +113,7 @@ def compare(
     """
     if plot and len(candidates) > 1:
         raise typer.BadParameter("one chart shows one candidate.", param_hint="--plot")
-    from rooflinedb.analysis.comparison import Filter
+    from rooflinedb.analysis.filtering import Filter
     from rooflinedb.reports.documents.comparison import (
         comparisons_document,
     )

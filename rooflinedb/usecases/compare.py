@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rooflinedb.analysis import comparison
-from rooflinedb.analysis.comparison import MIN_CHANGE_PCT, Comparisons, Filter
+from rooflinedb.analysis.comparison import MIN_CHANGE_PCT, Comparisons
+from rooflinedb.analysis.filtering import Filter
 from rooflinedb.analysis.matrix import Matrix, tabulate
 from rooflinedb.analysis.ops import Aliases, current_name
 from rooflinedb.analysis.summary import RunAnalysis

@@ -1,8 +1,9 @@
 """The nightly gate: picks the runs to judge, and the runs to judge them against."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -86,34 +87,55 @@ class Gate:
         runs = self._leading_up_to(
             judged, self.line.main if on_main else [judged.branch]
         )
-        history: list[Run] = []
         if pinned:
-            if pinned.id == judged.id:
-                raise RunError(
-                    f"{judged.label} cannot be its own baseline. Pin an earlier run."
-                )
-            # A run from before the pinned one cannot confirm a regression.
-            runs = [r for r in runs if r is runs[-1] or r.place() > pinned.place()]
-            before = self._leading_up_to(pinned, self.line.main)
-            history = [r for r in before if r.id != judged.id]
-        elif not on_main:
-            runs = runs[-2:]
-            history = self._leading_up_to(judged, self.line.main)[:-1]
-        series = Series([*history, *runs], source)
+            return self._against_pin(runs, pinned, source)
+        if not on_main:
+            return self._against_main(runs[-2:], source)
+        method = partial(
+            detection.judge, accepted=self._accepted(runs), window=self.window
+        )
+        return self._apply(method, runs, source)
+
+    def _against_pin(self, runs: list[Run], pinned: Run, source: StoredSource) -> Check:
+        *earlier, judged = runs
+        if pinned.id == judged.id:
+            raise RunError(
+                f"{judged.label} cannot be its own baseline. Pin an earlier run."
+            )
+        history = [
+            r for r in self._leading_up_to(pinned, self.line.main) if r.id != judged.id
+        ]
+        # A run from before the pinned one cannot confirm a regression.
+        since = [run for run in earlier if run.place() > pinned.place()]
+        method = partial(detection.judge_pinned, baseline=len(history) - 1)
+        return self._apply(method, [*history, *since, judged], source)
+
+    def _against_main(self, runs: list[Run], source: StoredSource) -> Check:
+        history = self._leading_up_to(runs[-1], self.line.main)[:-1]
+        method = partial(detection.judge_branch, own_runs=len(runs))
+        check = self._apply(method, [*history, *runs], source)
+        if check.baseline is None:
+            return check
+        if runs[-1].accepted is not None:
+            check = replace(check, verdict="pass", findings=())
+        if slow := self.judge(history[-1], None, source).findings:
+            warning = (
+                f"The main branch has itself been slow since {slow[0].since}. Where "
+                "it is, this run is held against that slower level."
+            )
+            return replace(check, warnings=(warning,))
+        return check
+
+    def _apply(
+        self,
+        method: Callable[..., detection.Judgement],
+        runs: list[Run],
+        source: StoredSource,
+    ) -> Check:
+        series = Series(runs, source)
         timings, tracks = series.timings()
-        if pinned:
-            found = detection.judge_pinned(
-                timings, len(history) - 1, self.min_change_pct
-            )
-        elif on_main:
-            found = detection.judge(
-                timings, self._accepted(runs), self.window, self.min_change_pct
-            )
-        else:
-            found = detection.judge_branch(timings, len(runs), self.min_change_pct)
-            if runs[-1].accepted is not None and found.baseline:
-                found = replace(found, verdict="pass", alarms=())
-        return check_of(series, tracks, found, len(series.runs) - 1)
+        judgement = method(timings, min_change_pct=self.min_change_pct)
+        return check_of(series, tracks, judgement, len(runs) - 1)
 
     def _leading_up_to(self, run: Run, branches: Sequence[str | None]) -> list[Run]:
         """The run itself, after as many included runs as the gate ever looks at."""

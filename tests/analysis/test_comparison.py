@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from rooflinedb.analysis.comparison import Filter, compare
+from rooflinedb.analysis.comparison import compare
+from rooflinedb.analysis.filtering import Filter
 from rooflinedb.records import Collective, Timeline
 from tests.support import LAB, analysed, gemm, timed
 

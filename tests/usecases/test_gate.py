@@ -61,6 +61,9 @@ def test_a_branch_is_judged_against_main_and_never_enters_it(store, gate):
     assert "topic" in gate.check().warnings[0]
     store_series(store, [1.3], first=11, branch="main")
     assert gate.check().verdict == "suspect"
+    store_series(store, [1.3], first=12, branch="other")
+    assert gate.check("n12").verdict == "pass"
+    assert "slow since n11" in gate.check("n12").warnings[0]
 
 
 def test_a_pinned_baseline_catches_drift(store, gate):
