@@ -19,11 +19,12 @@ def story(found: Comparison) -> list[str]:
             _headline(found),
             *_wall(found),
             *_devices(found),
+            *_sources(found),
             *_causes(found),
             *_bounds(found),
         ]
     else:
-        lines = [_unlike(found), *_bounds(found), *_profiles(found)]
+        lines = [_unlike(found), *_bounds(found), *_profiles(found), *_sources(found)]
     return [*lines, *_side_notes(found), _coverage(found)]
 
 
@@ -68,10 +69,10 @@ def _wall_leads(found: Comparison) -> bool:
 
 
 def _unlike(found: Comparison) -> str:
-    whole = found.whole
+    wall = f" and wall time {_span(found.wall)}" if found.wall else ""
     return (
-        f"These runs do different work, so {duration(whole.baseline_us)} against "
-        f"{duration(whole.candidate_us)} of kernel time is no verdict on speed."
+        "These runs do mostly different work, so kernel time "
+        f"{_span(found.whole)}{wall} is no verdict on speed."
     )
 
 
@@ -114,21 +115,16 @@ def _devices(found: Comparison) -> Iterator[str]:
 
 
 def _why(pair: Pair, found: Comparison) -> str:
-    if not pair.same_work:
-        return pair.status
-    if not found.unequal_work and abs(pair.calls_effect_us or 0) > abs(
-        pair.speed_effect_us or 0
-    ):
+    by_calls = abs(pair.calls_effect_us or 0) > abs(pair.speed_effect_us or 0)
+    if by_calls and not found.unequal_work:
         return "more calls" if pair.delta_us > 0 else "fewer calls"
+    if "regrouped" in pair.notes:
+        return "regrouped"
     reasons = {"unclear": "within its scatter", "unchanged": "under the threshold"}
-    return (
-        "regrouped"
-        if "regrouped" in pair.notes
-        else reasons.get(pair.verdict, pair.verdict)
-    )
+    return reasons.get(pair.verdict, pair.verdict)
 
 
-def _causes(found: Comparison) -> Iterator[str]:
+def _sources(found: Comparison) -> Iterator[str]:
     if parts := _largest(found, found.categories):
         yield f"By category: {parts}."
     first = found.pairs[0]
@@ -137,6 +133,9 @@ def _causes(found: Comparison) -> Iterator[str]:
             f"Largest: {brief(first.kernel)}, {duration(effect, signed=True)} "
             f"({_why(first, found)})."
         )
+
+
+def _causes(found: Comparison) -> Iterator[str]:
     unpaired = [pair for pair in found.pairs if not pair.same_work]
     unpaired_us = sum(map(found.effect_us, unpaired))
     whole_us = found.effect_us(found.whole)
