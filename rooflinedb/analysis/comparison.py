@@ -114,11 +114,11 @@ class Comparison(Result):
     def matched_time_pct(self) -> float:
         return min(self.baseline_matched_pct, self.candidate_matched_pct)
 
-    @property
+    @cached_property
     def speed_effect_us(self) -> float:
         return math.fsum(pair.speed_effect_us or 0 for pair in self.pairs)
 
-    @property
+    @cached_property
     def calls_effect_us(self) -> float:
         return math.fsum(pair.calls_effect_us or 0 for pair in self.pairs)
 
