@@ -6,13 +6,14 @@ import gc
 import io
 import os
 import sys
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from rooflinedb.cli import analysis, database, gate, ingest, listing, publish, runs
 from rooflinedb.cli.options import Db
-from rooflinedb.cli.output import FAILED, error
+from rooflinedb.cli.output import FAILED, USAGE, error
 from rooflinedb.errors import RooflineError
 from rooflinedb.version import __version__
 
@@ -81,12 +82,25 @@ def _root(
         context.default_map = {str(context.invoked_subcommand): {"db": db, **group}}
 
 
+def _has_stray_url(words: list[str]) -> bool:
+    """A misplaced URL would be echoed, or become a file's name, password and all."""
+    loose = sum(
+        word.startswith(("postgres://", "postgresql://", "postgresql+"))
+        and before != "--db"
+        for before, word in pairwise(["", *words])
+    )
+    return loose > (("db", "merge") in pairwise(words))
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(
                 errors="replace"
             )  # an ASCII terminal is no reason to fail
+    if _has_stray_url(sys.argv[1:]):
+        error("A database URL belongs after --db, or is the source of `db merge`.")
+        sys.exit(USAGE)
     # NumPy's thread pool takes longer to start than any of our sums take to run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and rows make many objects and next to no cycles; collect less often.
