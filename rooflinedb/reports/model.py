@@ -56,9 +56,10 @@ def trend_heights(values: Sequence[float | None]) -> list[float | None]:
 
 
 def _blocks(values: Sequence[float | None]) -> str:
+    # Not 8: a flat series would lie on the edge between two blocks, and flicker.
     heights = trend_heights(values)
     return "".join(
-        " " if h is None else "▁▂▃▄▅▆▇█"[min(int(h * 8), 7)] for h in heights
+        " " if h is None else "▁▂▃▄▅▆▇█"[min(int(h * 8.5), 7)] for h in heights
     )
 
 

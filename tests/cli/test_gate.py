@@ -1,7 +1,7 @@
 import csv
 from pathlib import Path
 
-from tests.support import store_series
+from tests.support import night, store_night, store_series, timed
 
 
 def test_exit_codes_and_the_explanation(cli, store):
@@ -33,3 +33,9 @@ def test_an_unclear_series_lists_the_choices(cli, store):
     for model in "ab":
         store_series(store, [1], model=model)
     assert "a@lab, b@lab" in cli("changes", code=1).err
+
+
+def test_history_says_when_the_modelled_share_moved(cli, store):
+    store_night(store, 0, [*night(0), timed("attention", us=1200)])
+    store_night(store, 1, night(1))
+    assert "modelled share of the time varies" in cli("history").out

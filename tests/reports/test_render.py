@@ -131,3 +131,8 @@ def test_labels_of_crowded_dots_do_not_overlap():
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) >= 8
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_brief_media_show_the_rung_of_an_equivalent_pair():
+    found = document(analysed([gemm()]), analysed([gemm("aten::matmul")]))
+    assert "| equivalent |" in markdown_text(found)

@@ -43,7 +43,7 @@ def history_document(history: History, chosen: bool) -> Document:
     detail = [_points(history.kernels[0])] if chosen else [_runs(runs, NO_LINKS)]
     return Document(
         title=f"History of {runs[-1].model} on {runs[-1].hardware}",
-        answer=[_span(runs)],
+        answer=[_span(runs), *_coverage(runs)],
         sections=[
             _totals(runs),
             _kernels(history, _TERMINAL_TREND),
@@ -95,6 +95,7 @@ def series_document(
         answer=[
             *(findings.check_answer(check) if check else ()),
             *findings.changes_answer(changes),
+            *_coverage(runs),
         ],
         figures=[
             Figure("Verdict", Unit.TEXT, findings.verdict_of(check)),
@@ -158,6 +159,16 @@ def _span(runs: Sequence[Run]) -> str:
         f"{last.date:%Y-%m-%d}. Kernel time went from "
         f"{duration(first.kernel_time_us)} to {duration(last.kernel_time_us)}."
     )
+
+
+def _coverage(runs: Sequence[Run]) -> list[str]:
+    shares = [share(run.modelled_time_us, run.kernel_time_us) or 0 for run in runs]
+    if max(shares) - min(shares) < 5:
+        return []
+    return [
+        f"The modelled share of the time varies from {percent(min(shares))} to "
+        f"{percent(max(shares))}, which by itself moves efficiency and time per bound."
+    ]
 
 
 def _thinned(values: Sequence[float | None], most: int) -> list[float | None]:

@@ -38,6 +38,8 @@ def effect_column(found: Comparison) -> Column[Any]:
 
 
 def kernels_table(found: Comparison) -> Table[Pair]:
+    # In brief media the status tells the rung, except between exact and equivalent.
+    rungs = Medium.ALL if any(p.match == "equivalent" for p in found.kernels) else _WIDE
     devices = _WIDE if found.across_devices else _SHEET
     columns: list[Column[Pair]] = [
         *kernel_columns(lambda pair: pair.kernel),
@@ -45,7 +47,7 @@ def kernels_table(found: Comparison) -> Table[Pair]:
         metric("Status", Unit.TEXT, "verdict", facet=True),
         effect_column(found),
         metric("Per call", Unit.CHANGE, "per_call_delta_pct"),
-        metric("Match", Unit.TEXT, "match", _WIDE, facet=True),
+        metric("Match", Unit.TEXT, "match", rungs, facet=True),
         Column("Bound", Unit.TEXT, _bounds, _PAGE, facet=True),
         Column("Efficiency", Unit.TEXT, _both("efficiency_pct", percent), _PAGE),
         Column("Roof TFLOP/s", Unit.TEXT, _both("reference_roofline", number), _PAGE),
