@@ -9,7 +9,7 @@ from rooflinedb.analysis.geometry import SPECKS_PCT, Plot
 from rooflinedb.analysis.summary import RunAnalysis
 from rooflinedb.records import Ceiling, Kernel, Profile, Run
 from rooflinedb.reports.model import Column, Medium, Table, Unit
-from rooflinedb.text import counted, number, shorten
+from rooflinedb.text import UNKNOWN, counted, number, shorten
 
 T = TypeVar("T")
 
@@ -63,8 +63,10 @@ def annotation(run: Run) -> str:
     )
 
 
-def arrow(before: str | None, after: str | None) -> str | None:
-    return before if before == after else f"{before or '–'} → {after or '–'}"
+def arrow(before: Any, after: Any, form: Callable[[Any], str] = str) -> str | None:
+    """Both values, or one where they read the same."""
+    old, new = (None if value is None else form(value) for value in (before, after))
+    return old if old == new else f"{old or UNKNOWN} → {new or UNKNOWN}"
 
 
 def undrawn(plot: Plot, where: str = "") -> str:

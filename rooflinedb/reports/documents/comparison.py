@@ -64,7 +64,10 @@ def comparisons_document(found: Comparisons, links: Links = NO_LINKS) -> Documen
             f"Baseline: {describe(base)}, {duration(base.kernel_time_us)} of kernel "
             "time"
         ],
-        answer=[f"{c.candidate.label}: {story(c)[0]}" for c in found.comparisons],
+        answer=[
+            f"{c.candidate.label}: {part.answer[0]}"
+            for c, part in zip(found.comparisons, parts, strict=True)
+        ],
         sections=[Table("Candidates", found.comparisons, columns)],
         parts=parts,
     )

@@ -54,15 +54,12 @@ def commit_range(shift: Change | Finding) -> str | None:
 
 def shift_columns(links: Links) -> list[Column[Any]]:
     def efficiency(shift: Change) -> str | None:
-        values: list[Any] = [
-            side["efficiency_pct"] for side in (shift.before, shift.after)
-        ]
-        return arrow(*(None if value is None else percent(value) for value in values))
+        return arrow(
+            shift.before["efficiency_pct"], shift.after["efficiency_pct"], percent
+        )
 
     def bound(shift: Change) -> str | None:
-        return arrow(
-            *(kernel.bound_type if kernel else None for kernel in shift.kernels)
-        )
+        return arrow(shift.before["bound_type"], shift.after["bound_type"])
 
     def notes(shift: Change) -> str:
         raised = {

@@ -226,8 +226,8 @@ def _kernels(history: History, width: int) -> Table[Trend]:
         )
 
     def efficiency(trend: Trend) -> str | None:
-        ends = trend.present[0][1].efficiency_pct, trend.latest.efficiency_pct
-        return arrow(*(None if value is None else percent(value) for value in ends))
+        first = trend.present[0][1]
+        return arrow(first.efficiency_pct, trend.latest.efficiency_pct, percent)
 
     wide = Medium.WIDE
     columns: list[Column[Trend]] = [

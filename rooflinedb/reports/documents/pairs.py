@@ -134,11 +134,7 @@ def _bounds(pair: Pair) -> str | None:
 
 
 def _both(name: str, form: Callable[[float], str]) -> Callable[[Pair], str | None]:
-    def value(pair: Pair) -> str | None:
-        values = (getattr(kernel, name) for kernel in (pair.sides[0], pair.kernel))
-        return arrow(*(None if v is None else form(v) for v in values))
-
-    return value
+    return lambda p: arrow(getattr(p.sides[0], name), getattr(p.kernel, name), form)
 
 
 def _notes(pair: Pair) -> str:
