@@ -11,15 +11,17 @@ from rooflinedb.errors import RooflineError
 from rooflinedb.version import __version__
 
 if TYPE_CHECKING:
-    from rooflinedb.analysis.comparison import Comparison, Comparisons
-    from rooflinedb.analysis.findings import Changes, Check
-    from rooflinedb.analysis.geometry import Plot
-    from rooflinedb.analysis.history import History
-    from rooflinedb.analysis.model import Roofline, Workload
-    from rooflinedb.analysis.summary import RunAnalysis, Summary
+    from rooflinedb.analysis.compare.comparison import Comparison, Comparisons
+    from rooflinedb.analysis.kernel import Kernel
+    from rooflinedb.analysis.roofline.geometry import Plot
+    from rooflinedb.analysis.roofline.model import Roofline, Workload
+    from rooflinedb.analysis.roofline.summary import Summary
+    from rooflinedb.analysis.run import RunAnalysis
+    from rooflinedb.analysis.series.history import History
+    from rooflinedb.analysis.series.shifts import Changes, Check
     from rooflinedb.api import Database
     from rooflinedb.hardware import load_profile
-    from rooflinedb.records import Kernel, Profile, Run, to_frame
+    from rooflinedb.records import Profile, Run, to_frame
 
 __all__ = [
     "Changes",
@@ -43,15 +45,17 @@ __all__ = [
 ]
 
 _HOMES = {
-    "analysis.comparison": ("Comparison", "Comparisons"),
-    "analysis.findings": ("Changes", "Check"),
-    "analysis.geometry": ("Plot",),
-    "analysis.history": ("History",),
-    "analysis.model": ("Roofline", "Workload"),
-    "analysis.summary": ("RunAnalysis", "Summary"),
+    "analysis.compare.comparison": ("Comparison", "Comparisons"),
+    "analysis.series.shifts": ("Changes", "Check"),
+    "analysis.roofline.geometry": ("Plot",),
+    "analysis.series.history": ("History",),
+    "analysis.roofline.model": ("Roofline", "Workload"),
+    "analysis.roofline.summary": ("Summary",),
+    "analysis.run": ("RunAnalysis",),
+    "analysis.kernel": ("Kernel",),
     "api": ("Database",),
     "hardware": ("load_profile",),
-    "records": ("Kernel", "Profile", "Run", "to_frame"),
+    "records": ("Profile", "Run", "to_frame"),
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any name at all

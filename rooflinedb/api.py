@@ -5,16 +5,17 @@ from datetime import date as Date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from rooflinedb.analysis.comparison import MIN_CHANGE_PCT, Comparisons
-from rooflinedb.analysis.findings import Changes, Check
-from rooflinedb.analysis.history import History
-from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.analysis.compare.comparison import MIN_CHANGE_PCT, Comparisons
+from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.analysis.series.history import History
+from rooflinedb.analysis.series.shifts import Changes, Check
 from rooflinedb.errors import InputError
 from rooflinedb.readers.dates import parse_date
 from rooflinedb.records import Profile, Run, Tags
 from rooflinedb.store import Store
-from rooflinedb.usecases import compare, ingest, maintain, series
+from rooflinedb.usecases import compare, ingest, series
 from rooflinedb.usecases.gate import WINDOW, Gate
+from rooflinedb.usecases.query import run_sql
 from rooflinedb.usecases.select import Line, list_runs, scope
 
 if TYPE_CHECKING:
@@ -142,7 +143,7 @@ class Database:
         """One read-only query over the documented views."""
         import pandas as pd
 
-        columns, rows = maintain.query(self._store, query)
+        columns, rows = run_sql(self._store, query)
         return pd.DataFrame(rows, columns=columns)
 
 

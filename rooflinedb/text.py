@@ -1,14 +1,9 @@
-"""Users' text made harmless, and numbers as people read them."""
+"""Users' text made harmless, short enough, and fit for a sentence."""
 
-import hashlib
-import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
-from functools import lru_cache
+from collections.abc import Iterable
 from string import digits
-
-UNKNOWN = "–"
 
 _SPACING = re.compile(r"[\t-\r\x85\xa0\u2028\u2029]+")
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
@@ -33,18 +28,6 @@ def slug(text: str) -> str:
     return re.sub(r"[\W_]+", "-", clean(text).casefold()).strip("-")
 
 
-@lru_cache(maxsize=65536)
-def known_digest(*parts: Hashable) -> str:
-    """`digest`, remembered: every run asks again for the same kernels."""
-    return digest(*parts)
-
-
-def digest(*parts: object, length: int = 16) -> str:
-    """A short name for some values. Kernel ids rest on it, so it never changes."""
-    joined = "\x1f".join("" if part is None else str(part) for part in parts)
-    return hashlib.sha256(joined.encode()).hexdigest()[:length]
-
-
 def shorten(text: str, width: int) -> str:
     """Cuts the middle out, since generated names tend to differ at their end."""
     if len(text) > width and (signature := _SIGNATURE.fullmatch(text)):
@@ -66,36 +49,3 @@ def listing(items: Iterable[str], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def number(value: float | None, precision: int = 3) -> str:
-    """At least `precision` significant digits, without an exponent where it can."""
-    if value is None:
-        return UNKNOWN
-    if value == 0 or not 1e-4 <= abs(value) < 1e9:
-        return f"{value + 0.0:.{precision}g}"
-    decimals = max(precision - 1 - math.floor(math.log10(abs(value))), 0)
-    return f"{value:,.{decimals}f}"
-
-
-def duration(us: float | None, signed: bool = False) -> str:
-    if us is None:
-        return UNKNOWN
-    us = round(us, 4)  # differences of equal sums leave dust
-    size = abs(us)
-    scale, unit = (
-        (1e6, "s") if size >= 1e6 else (1e3, "ms") if size >= 1e3 else (1, "µs")
-    )
-    return f"{'+' if signed and us > 0 else ''}{number(us / scale)} {unit}"
-
-
-def percent(value: float | None, signed: bool = False) -> str:
-    if value is None:
-        return UNKNOWN
-    if abs(value) < 0.05:
-        return "<0.1%" if value > 0 and not signed else "0.0%"
-    return f"{value:{'+' if signed else ''},.1f}%"
-
-
-def factor(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{number(value)}×"

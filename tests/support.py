@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import openpyxl
 
 from rooflinedb.analysis.pooling import pool
-from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.records import Gemm, Measurement, Profile, Report, Tags
 from rooflinedb.store.kernels import save_analysis
 

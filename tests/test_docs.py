@@ -8,10 +8,11 @@ import typer.main
 import rooflinedb
 from rooflinedb.cli import app
 from rooflinedb.records import FLAGS, Result
+from rooflinedb.records.result import public_names
 from rooflinedb.store import Store
 from rooflinedb.store.query import VIEWS
 from rooflinedb.store.schema import metadata
-from rooflinedb.usecases import maintain
+from rooflinedb.usecases import query
 from tests.support import store_series
 
 ROOT = Path(__file__).parents[1]
@@ -60,11 +61,7 @@ def test_every_public_name_field_and_flag_is_documented():
     assert all(
         getattr(rooflinedb, name) for name in rooflinedb.__all__
     )  # loads every result
-    fields = {
-        name
-        for cls in subclasses(Result)
-        for name in getattr(cls, "public", "").split()
-    }
+    fields = {name for cls in subclasses(Result) for name in public_names(cls)}
     assert missing_from("json.md", sorted(fields)) == []
     assert missing_from("roofline.md", FLAGS) == []
 
@@ -74,7 +71,7 @@ def test_every_table_and_view_column_is_documented():
     columns = [
         name
         for view in VIEWS
-        for name in maintain.query(store, f"select * from {view}")[0]
+        for name in query.run_sql(store, f"select * from {view}")[0]
     ]
     assert missing_from("database.md", [*VIEWS, *columns, *metadata.tables]) == []
 

@@ -7,9 +7,10 @@ from dataclasses import astuple, replace
 from statistics import fmean
 from typing import TypeVar
 
+from rooflinedb.digests import digest
 from rooflinedb.errors import InputError
 from rooflinedb.records import Collective, Measurement, Report, Timeline
-from rooflinedb.text import digest, listing
+from rooflinedb.text import listing
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)

@@ -11,7 +11,29 @@ from typing import Annotated
 
 import typer
 
-from rooflinedb.cli import analysis, database, gate, ingest, listing, publish, runs
+from rooflinedb.cli import (
+    accept,
+    alias,
+    analyze,
+    changes,
+    check,
+    compare,
+    delete,
+    demo,
+    exclude,
+    history,
+    ingest,
+    matrix,
+    profiles,
+    prune,
+    recompute,
+    runs,
+    show,
+    site,
+    sql,
+    tag,
+)
+from rooflinedb.cli.db import app as db_app
 from rooflinedb.cli.options import Db
 from rooflinedb.cli.output import FAILED, USAGE, error
 from rooflinedb.errors import RooflineError
@@ -26,28 +48,28 @@ app = typer.Typer(
 
 for command in (
     ingest.ingest,
-    listing.runs,
-    analysis.show,
-    analysis.compare,
-    analysis.matrix,
-    gate.history,
-    gate.changes,
-    gate.check,
-    gate.accept,
-    gate.exclude,
-    publish.site,
-    analysis.analyze,
-    listing.profiles,
-    runs.recompute,
-    runs.tag,
-    runs.alias,
-    runs.delete,
-    runs.prune,
-    listing.sql,
-    publish.demo,
+    runs.runs,
+    show.show,
+    compare.compare,
+    matrix.matrix,
+    history.history,
+    changes.changes,
+    check.check,
+    accept.accept,
+    exclude.exclude,
+    site.site,
+    analyze.analyze,
+    profiles.profiles,
+    recompute.recompute,
+    tag.tag,
+    alias.alias,
+    delete.delete,
+    prune.prune,
+    sql.sql,
+    demo.demo,
 ):
     app.command()(command)
-app.add_typer(database.app, name="db")
+app.add_typer(db_app, name="db")
 
 
 def _print_version(wanted: bool) -> None:

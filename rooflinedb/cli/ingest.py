@@ -21,7 +21,8 @@ from rooflinedb.cli.options import (
 )
 from rooflinedb.cli.output import FAILED, error, print_json, progress, say, warn
 from rooflinedb.errors import InputError, RunError
-from rooflinedb.text import counted, duration
+from rooflinedb.formatting import duration
+from rooflinedb.text import counted
 
 if TYPE_CHECKING:
     from rooflinedb.records import Tags

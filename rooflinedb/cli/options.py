@@ -8,6 +8,8 @@ import typer
 if TYPE_CHECKING:
     from rooflinedb.records import Tags
 
+ROWS = 10  # of each long table, in the terminal
+
 
 def option(name: str, help: str, metavar: str | None = None, **settings: Any) -> Any:
     return typer.Option(name, help=help, metavar=metavar, **settings)
@@ -88,6 +90,9 @@ MinChange = Annotated[
         "--min-change", "The smallest change that counts, in percent.", "PCT", min=0
     ),
 ]
+Last = Annotated[int | None, option("--last", "Only the newest runs.", "N", min=1)]
+Reason = Annotated[str, option("--reason", "Why; it is shown with the run.", "TEXT")]
+Undo = Annotated[bool, option("--undo", "Take it back.")]
 
 
 def tags_from(

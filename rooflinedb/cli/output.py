@@ -15,7 +15,7 @@ from rooflinedb.files import is_database, write_text
 from rooflinedb.text import clean
 
 if TYPE_CHECKING:
-    from rooflinedb.reports.model import Document
+    from rooflinedb.output.model import Document
 
 T = TypeVar("T")
 
@@ -120,14 +120,14 @@ class Output:
             for warning in (w for part in document.walk() for w in part.warnings):
                 warn(warning)
         else:
-            from rooflinedb.reports.render.terminal import print_document
+            from rooflinedb.output.render.terminal import print_document
 
             print_document(document, self.top, warn)
         for path in self._files:
             note(f"Wrote {path}")
 
     def _markdown_of(self, document: "Document") -> str:
-        from rooflinedb.reports.render.markdown import markdown_text
+        from rooflinedb.output.render.markdown import markdown_text
 
         return markdown_text(document, self.top)
 
@@ -135,14 +135,14 @@ class Output:
         if self.markdown and not self._markdown_is_printed:
             write_text(self.markdown, self._markdown_of(document))
         if self.html:
-            from rooflinedb.reports.render.html import html_text
+            from rooflinedb.output.render.html import html_text
 
             write_text(self.html, html_text(document))
         if self.xlsx:
-            from rooflinedb.reports.render.xlsx import write_xlsx
+            from rooflinedb.output.render.xlsx import write_xlsx
 
             write_xlsx(document, self.xlsx)
         if self.plot:
-            from rooflinedb.reports.charts import save_roofline
+            from rooflinedb.output.charts import save_roofline
 
             save_roofline(document, self.plot)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rooflinedb.hardware.settings import Settings
+from rooflinedb.hardware.sections import Section
 from rooflinedb.records import ANY_SPEC, Profile
 from rooflinedb.records.shapes import compute_spec
 
@@ -13,17 +13,17 @@ _NAMES = ("name", "title", "aliases")
 
 
 def read_profile(path: Path) -> Profile:
-    settings = Settings.read(path)
-    if "accelerator" in settings:
-        return from_analyzer(settings)
-    if "mem_bw_gbps" in settings or "max_achievable_tflops" in settings:
-        return _from_tracelens(settings)
-    return _from_own(settings)
+    section = Section.read(path)
+    if "accelerator" in section:
+        return from_analyzer(section)
+    if "mem_bw_gbps" in section or "max_achievable_tflops" in section:
+        return _from_tracelens(section)
+    return _from_own(section)
 
 
-def from_analyzer(settings: Settings) -> Profile:
-    device = settings.table("accelerator")
-    name = device.text("name", settings.path.stem)
+def from_analyzer(section: Section) -> Profile:
+    device = section.table("accelerator")
+    name = device.text("name", section.path.stem)
     peak = device.number("max_compute_teraflops")
     achievable = device.number("max_achievable_teraflops")
     return Profile(
@@ -35,45 +35,43 @@ def from_analyzer(settings: Settings) -> Profile:
     )
 
 
-def _from_tracelens(settings: Settings) -> Profile:
-    table = settings.table("max_achievable_tflops")
+def _from_tracelens(section: Section) -> Profile:
+    table = section.table("max_achievable_tflops")
     rates = {
         compute_spec(key) or key: table.number(key, zero_allowed=True)
         for key in table.values
         if key in table
     }
     if not any(rates.values()):
-        settings.fail(
+        section.fail(
             "max_achievable_tflops", "needs a rate for at least one compute spec"
         )
-    name = settings.text("name", settings.path.stem)
+    name = section.text("name", section.path.stem)
     size = (
-        settings.number("memory_gb", zero_allowed=True)
-        if "memory_gb" in settings
-        else 0
+        section.number("memory_gb", zero_allowed=True) if "memory_gb" in section else 0
     )
     return Profile(
         name=name,
         title=name,
-        bandwidth=settings.number("mem_bw_gbps") / 1e3,
+        bandwidth=section.number("mem_bw_gbps") / 1e3,
         bandwidth_kind="measured",  # these files hold no data-sheet figures
         memory_gb=size or None,
         measured={spec: rate for spec, rate in rates.items() if rate},
     )
 
 
-def _from_own(settings: Settings) -> Profile:
+def _from_own(section: Section) -> Profile:
     figures: dict[str, dict[str, float]] = {kind: {} for kind in _KINDS}
     same_as, sources = {}, {}
-    for key in (key for key in settings.values if key not in _NAMES):
+    for key in (key for key in section.values if key not in _NAMES):
         quantity = key if key in (*_MEMORY, ANY_SPEC) else compute_spec(key)
         if quantity is None:
-            if not isinstance(settings.values[key], dict):
+            if not isinstance(section.values[key], dict):
                 continue  # someone's own remark
-            settings.fail(
+            section.fail(
                 key, "is neither memory_bandwidth nor a spec such as matrix_bf16"
             )
-        table = settings.table(key)
+        table = section.table(key)
         kinds = [kind for kind in _KINDS if kind in table]
         if strays := sorted(
             table.values.keys() - {*_KINDS, "same_as", "source", "note"}
@@ -84,7 +82,7 @@ def _from_own(settings: Settings) -> Profile:
                 "same_as"
             )
         elif not kinds:
-            settings.fail(key, "needs a theoretical or a measured figure")
+            section.fail(key, "needs a theoretical or a measured figure")
         for kind in kinds:
             figures[kind][quantity], source = _figure(table, kind)
             if source:
@@ -96,18 +94,18 @@ def _from_own(settings: Settings) -> Profile:
     )
     bandwidth = rated["memory_bandwidth"] or tested["memory_bandwidth"]
     if not bandwidth:
-        settings.fail(
+        section.fail(
             "memory_bandwidth", "is missing; add it with `theoretical = <TB/s>`"
         )
     if not (theoretical or measured):
-        settings.fail("a compute spec", "is missing; add one such as [matrix_bf16]")
+        section.fail("a compute spec", "is missing; add one such as [matrix_bf16]")
     for spec, lender in same_as.items():
         if lender not in theoretical | measured:
-            settings.fail(f"{spec}.same_as", f"names {lender}, which has no figure")
-    name = settings.text("name", settings.path.stem)
+            section.fail(f"{spec}.same_as", f"names {lender}, which has no figure")
+    name = section.text("name", section.path.stem)
     return Profile(
         name=name,
-        title=settings.text("title", name),
+        title=section.text("title", name),
         bandwidth=bandwidth,
         bandwidth_kind="theoretical" if rated["memory_bandwidth"] else "measured",
         measured_bandwidth=rated["memory_bandwidth"] and tested["memory_bandwidth"],
@@ -124,7 +122,7 @@ def _from_own(settings: Settings) -> Profile:
     )
 
 
-def _figure(table: Settings, kind: str) -> tuple[float, str]:
+def _figure(table: Section, kind: str) -> tuple[float, str]:
     """A bare number, or a table of `value`, `source` and `note`."""
     if isinstance(table.values[kind], dict):
         table, kind = table.table(kind), "value"

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import plain, rocprofiler, tracelens
-from rooflinedb.readers.book import WORKBOOK_SUFFIXES, Book, files_in, open_book
+from rooflinedb.readers.tabular.book import WORKBOOK_SUFFIXES, Book, files_in, open_book
 from rooflinedb.records import Report
 from rooflinedb.text import listing
 

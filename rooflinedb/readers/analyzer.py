@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.book import Book, open_book
-from rooflinedb.readers.table import (
+from rooflinedb.readers.tabular.book import Book, open_book
+from rooflinedb.readers.tabular.table import (
     Columns,
     Row,
     Table,

@@ -4,9 +4,15 @@ import re
 from pathlib import Path
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.book import open_book
 from rooflinedb.readers.dates import parse_date
-from rooflinedb.readers.table import Columns, Row, cell_text, has_table, require_table
+from rooflinedb.readers.tabular.book import open_book
+from rooflinedb.readers.tabular.table import (
+    Columns,
+    Row,
+    cell_text,
+    has_table,
+    require_table,
+)
 from rooflinedb.records import Tags
 
 _COLUMNS: Columns = {

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rooflinedb.analysis.ops import category
+from rooflinedb.analysis.opmodels.names import category
+from rooflinedb.analysis.opmodels.work import inferred_spec
 from rooflinedb.analysis.pooling import grouped, pool
-from rooflinedb.analysis.work import inferred_spec
 from rooflinedb.errors import InputError
-from rooflinedb.readers.book import Book
-from rooflinedb.readers.rows import kernel_rows, require_kernels, timings
-from rooflinedb.readers.table import Columns, Row, Table, find_table, spelling
+from rooflinedb.readers.tabular.book import Book
+from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
+from rooflinedb.readers.tabular.table import Columns, Row, Table, find_table, spelling
 from rooflinedb.records import Gemm, Measurement, Report
 from rooflinedb.records.shapes import as_text, compute_spec, precision
 from rooflinedb.text import listing

@@ -1,8 +1,8 @@
 """The frozen values that flow from readers, through the store, to the pages."""
 
-from rooflinedb.records.kernel import CUT_SHORT, FLAGS, Gemm, Kernel, Measurement
+from rooflinedb.records.kernel import CUT_SHORT, FLAGS, Gemm, Measurement
 from rooflinedb.records.profile import ANY_SPEC, Ceiling, Profile
-from rooflinedb.records.result import Result, plain, to_frame
+from rooflinedb.records.result import Public, Result, plain, to_frame
 from rooflinedb.records.run import Collective, Report, Run, Tags, Timeline
 
 __all__ = [
@@ -12,9 +12,9 @@ __all__ = [
     "Ceiling",
     "Collective",
     "Gemm",
-    "Kernel",
     "Measurement",
     "Profile",
+    "Public",
     "Report",
     "Result",
     "Run",

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from rooflinedb.errors import InputError
-from rooflinedb.records.result import Result
+from rooflinedb.records.result import Public, Result
 from rooflinedb.text import slug
 
 CeilingKind = Literal["theoretical", "measured"]
@@ -18,16 +18,14 @@ ANY_SPEC = "any"
 
 @dataclass(frozen=True)
 class Ceiling(Result):
-    public = "compute_spec theoretical measured kind ai_ridge_mtf ai_ridge_maf same_as"
-
-    compute_spec: str
-    theoretical: float | None
-    measured: float | None
+    compute_spec: Public[str]
+    theoretical: Public[float | None]
+    measured: Public[float | None]
     bandwidth: float
-    same_as: str | None = None
+    same_as: Public[str | None] = None
 
     @property
-    def kind(self) -> CeilingKind:
+    def kind(self) -> Public[CeilingKind]:
         return "measured" if self.measured else "theoretical"
 
     @property
@@ -38,30 +36,29 @@ class Ceiling(Result):
         return rate
 
     @property
-    def ai_ridge_maf(self) -> float:
+    def ai_ridge_maf(self) -> Public[float]:
         return self.rate / self.bandwidth
 
     @property
-    def ai_ridge_mtf(self) -> float | None:
+    def ai_ridge_mtf(self) -> Public[float | None]:
         return self.theoretical / self.bandwidth if self.theoretical else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Profile(Result):
-    public = """name title bandwidth bandwidth_kind measured_bandwidth cache_bandwidth
-        memory_gb ceilings sources"""
-
-    name: str
-    title: str = ""
-    bandwidth: float
-    bandwidth_kind: CeilingKind = "theoretical"
-    measured_bandwidth: float | None = None  # a guide line; it does not move the roof
-    cache_bandwidth: Mapping[str, float] = field(default_factory=dict)
-    memory_gb: float | None = None
+    name: Public[str]
+    title: Public[str] = ""
+    bandwidth: Public[float]
+    bandwidth_kind: Public[CeilingKind] = "theoretical"
+    measured_bandwidth: Public[float | None] = (
+        None  # a guide line; it does not move the roof
+    )
+    cache_bandwidth: Public[Mapping[str, float]] = field(default_factory=dict)
+    memory_gb: Public[float | None] = None
     theoretical: Mapping[str, float] = field(default_factory=dict)
     measured: Mapping[str, float] = field(default_factory=dict)
     same_as: Mapping[str, str] = field(default_factory=dict)
-    sources: Mapping[str, str] = field(default_factory=dict)
+    sources: Public[Mapping[str, str]] = field(default_factory=dict)
     origin: str | None = None  # where today's version is: a built-in name or a file
 
     def __post_init__(self) -> None:
@@ -83,7 +80,7 @@ class Profile(Result):
         )
 
     @cached_property
-    def ceilings(self) -> dict[str, Ceiling]:
+    def ceilings(self) -> Public[dict[str, Ceiling]]:
         def ceiling(spec: str) -> Ceiling:
             lender = self.same_as.get(spec)
             rates = (

@@ -1,25 +1,49 @@
 """How results become JSON documents and DataFrames."""
 
+import inspect
 import math
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     import pandas as pd
 
+T = TypeVar("T")
+
+# Marks the type of a field or property that is in the JSON, and so is promised.
+Public: TypeAlias = Annotated[T, "public"]
+
 
 class Result:
-    """A value that users' programs see. Only the names in `public` are promised."""
-
-    public: ClassVar[str]
+    """A value that users' programs see. Only its `Public` attributes are promised."""
 
     def to_dict(self) -> dict[str, Any]:
         """The public fields as plain values: the same document that --json prints."""
-        return {name: plain(getattr(self, name)) for name in self.public.split()}
+        result_class: type = type(self)
+        return {name: plain(getattr(self, name)) for name in public_names(result_class)}
+
+
+@cache
+def public_names(result_class: type) -> tuple[str, ...]:
+    """The names of a class's `Public` fields and properties."""
+    types: dict[str, Any] = {}
+    for base in reversed(result_class.__mro__):
+        types |= inspect.get_annotations(base)
+        for name, member in vars(base).items():
+            if isinstance(member, property | cached_property):
+                getter = member.fget if isinstance(member, property) else member.func
+                types[name] = getter.__annotations__.get("return")
+    return tuple(
+        name
+        for name, annotation in types.items()
+        if "public" in getattr(annotation, "__metadata__", ())
+    )
 
 
 def plain(value: Any) -> Any:
+    """A result, or anything that holds results, in the types that JSON has."""
     match value:
         case float() if not math.isfinite(value):
             return None

@@ -4,22 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from rooflinedb.formatting import number
 from rooflinedb.records.kernel import Measurement
 from rooflinedb.records.profile import Profile
-from rooflinedb.records.result import Result
-from rooflinedb.text import number
+from rooflinedb.records.result import Public, Result
 
 
 @dataclass(frozen=True)
 class Timeline(Result):
     """Where the GPU's wall time went. The four parts add up to the total."""
 
-    public = "compute_us communication_us memcpy_us idle_us total_us"
-
-    compute_us: float
-    communication_us: float  # only what no computation hid
-    memcpy_us: float
-    idle_us: float
+    compute_us: Public[float]
+    communication_us: Public[float]  # only what no computation hid
+    memcpy_us: Public[float]
+    idle_us: Public[float]
 
     @property
     def parts(self) -> dict[str, float]:
@@ -31,19 +29,17 @@ class Timeline(Result):
         }
 
     @property
-    def total_us(self) -> float:
+    def total_us(self) -> Public[float]:
         return sum(self.parts.values())
 
 
 @dataclass(frozen=True)
 class Collective(Result):
-    public = "name dtype message_bytes calls total_us"
-
-    name: str
-    dtype: str | None
-    message_bytes: float | None
-    calls: float
-    total_us: float
+    name: Public[str]
+    dtype: Public[str | None]
+    message_bytes: Public[float | None]
+    calls: Public[float]
+    total_us: Public[float]
 
     @property
     def label(self) -> str:
@@ -85,39 +81,35 @@ class Tags:
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Result):
-    public = """id label model hardware commit branch date tags source format
-        bytes_kind ranks kernel_count kernel_time_us modelled_time_us compute_bound_us
-        memory_bound_us efficiency_pct collective_time_us timeline accepted excluded"""
+    id: Public[int | None] = None  # None until it is stored
+    label: Public[str]
+    model: Public[str]
+    hardware: Public[str]
+    commit: Public[str | None]
+    branch: Public[str | None]
+    date: Public[datetime]
+    tags: Public[Mapping[str, str]]
 
-    id: int | None = None  # None until it is stored
-    label: str
-    model: str
-    hardware: str
-    commit: str | None
-    branch: str | None
-    date: datetime
-    tags: Mapping[str, str]
-
-    source: str
+    source: Public[str]
     digest: str
     written_at: datetime
-    format: str
-    bytes_kind: str
-    ranks: int
+    format: Public[str]
+    bytes_kind: Public[str]
+    ranks: Public[int]
     notes: tuple[str, ...]
-    timeline: Timeline | None
+    timeline: Public[Timeline | None]
 
-    kernel_count: int
-    kernel_time_us: float
-    modelled_time_us: float
-    compute_bound_us: float | None
-    memory_bound_us: float | None
-    efficiency_pct: float | None  # weighted by time
-    collective_time_us: float | None
+    kernel_count: Public[int]
+    kernel_time_us: Public[float]
+    modelled_time_us: Public[float]
+    compute_bound_us: Public[float | None]
+    memory_bound_us: Public[float | None]
+    efficiency_pct: Public[float | None]  # weighted by time
+    collective_time_us: Public[float | None]
 
     # The reason that was given, which may be empty; None where it does not apply.
-    accepted: str | None = None
-    excluded: str | None = None
+    accepted: Public[str | None] = None
+    excluded: Public[str | None] = None
 
     @property
     def name(self) -> str:

@@ -9,14 +9,15 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from rooflinedb.analysis.summary import RunAnalysis, heaviest_first
+from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.run import RunAnalysis, heaviest_first
+from rooflinedb.digests import digest, known_digest
 from rooflinedb.errors import RunError
-from rooflinedb.records import Collective, Gemm, Kernel, Profile, Run
+from rooflinedb.records import Collective, Gemm, Profile, Run
 from rooflinedb.store import schema
 from rooflinedb.store.runs import save_run
 from rooflinedb.store.schema import collectives, kernels, measurements, traits
 from rooflinedb.store.shared import batches, insert_many, intern
-from rooflinedb.text import digest, known_digest
 
 _KEYS = ("id", "digest", "run_id", "kernel_id", "traits_id", "position")
 _IDENTITY, _TRAITS, _MEASURED, _COLLECTIVE = (

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlalchemy import Connection, bindparam, case, func, select
 
-from rooflinedb.analysis.tracks import BOUND_CODES, Night
+from rooflinedb.analysis.series.tracks import BOUND_CODES, Night
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
 from rooflinedb.store.schema import measurements

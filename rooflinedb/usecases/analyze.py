@@ -3,20 +3,20 @@
 import time
 from pathlib import Path
 
-from rooflinedb.analysis.roofline import place
+from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.hardware.formats import from_analyzer
-from rooflinedb.hardware.settings import Settings
+from rooflinedb.hardware.sections import Section
+from rooflinedb.output.analyzer import AnalyzedSheet
 from rooflinedb.readers.analyzer import read_sheet
 from rooflinedb.records import Measurement
-from rooflinedb.reports.analyzer import AnalyzedSheet
 
 
 def analyze(report: Path, config: Path) -> tuple[AnalyzedSheet, Path, list[str]]:
     """The analysis, the workbook's name, and the spellings that were substituted."""
-    settings = Settings.read(config)
-    profile, excel = from_analyzer(settings), settings.table("excel")
+    section = Section.read(config)
+    profile, excel = from_analyzer(section), section.table("excel")
     names = ("sheet_name", "flops_per_byte_column", "performance_column")
-    output = Path(f"{settings.table('output').text('prefix')}-{int(time.time())}.xlsx")
+    output = Path(f"{section.table('output').text('prefix')}-{int(time.time())}.xlsx")
     sheet = read_sheet(report, *map(excel.text, names))
     # Only an intensity and a rate are known, so one byte and one µs stand for the work.
     kernels = [

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from rooflinedb.analysis import comparison
-from rooflinedb.analysis.comparison import MIN_CHANGE_PCT, Comparisons
-from rooflinedb.analysis.filtering import Filter
-from rooflinedb.analysis.matrix import Matrix, tabulate
-from rooflinedb.analysis.ops import Aliases, current_name
-from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.analysis.compare import comparison
+from rooflinedb.analysis.compare.comparison import MIN_CHANGE_PCT, Comparisons
+from rooflinedb.analysis.compare.filtering import Filter
+from rooflinedb.analysis.compare.matrix import Matrix, tabulate
+from rooflinedb.analysis.opmodels.names import Aliases, current_name
+from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.hardware import hardware_name, is_file_name, load_profile
 from rooflinedb.records import Tags

@@ -8,8 +8,8 @@ from functools import partial
 from sqlalchemy import Connection
 
 from rooflinedb.analysis import detection
-from rooflinedb.analysis.findings import Check, check_of
-from rooflinedb.analysis.tracks import Series
+from rooflinedb.analysis.series.shifts import Check, check_of
+from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
 from rooflinedb.store import Store

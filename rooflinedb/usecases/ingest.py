@@ -8,11 +8,11 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from rooflinedb.analysis.pooling import pool_ranks
-from rooflinedb.analysis.summary import RunAnalysis
+from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.readers import read_report, reports_in
 from rooflinedb.readers.manifest import read_manifest
-from rooflinedb.records import Profile, Result, Run, Tags
+from rooflinedb.records import Profile, Public, Result, Run, Tags
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_profile_of, save_analysis
 from rooflinedb.store.runs import Where, find_runs, labels_like
@@ -37,11 +37,9 @@ class Job:
 
 @dataclass(frozen=True)
 class Ingested(Result):
-    public = "status run warnings"
-
-    status: str  # stored, replaced or unchanged
-    run: Run
-    warnings: list[str]
+    status: Public[str]  # stored, replaced or unchanged
+    run: Public[Run]
+    warnings: Public[list[str]]
     analysis: RunAnalysis
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from rooflinedb.analysis.findings import Changes, changes_in
-from rooflinedb.analysis.history import History, history_of
-from rooflinedb.analysis.ops import Aliases
-from rooflinedb.analysis.thinning import spare_runs
-from rooflinedb.analysis.tracks import Night, Series
+from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.opmodels.names import Aliases
+from rooflinedb.analysis.series.history import History, history_of
+from rooflinedb.analysis.series.shifts import Changes, changes_in
+from rooflinedb.analysis.series.thinning import spare_runs
+from rooflinedb.analysis.series.tracks import Night, Series
 from rooflinedb.errors import RunError
-from rooflinedb.records import Kernel, Run
+from rooflinedb.records import Run
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_kernels
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in

@@ -7,20 +7,20 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from rooflinedb.analysis.comparison import compare
-from rooflinedb.analysis.history import history_of
-from rooflinedb.analysis.summary import RunAnalysis
-from rooflinedb.analysis.tracks import Series
+from rooflinedb.analysis.compare.comparison import compare
+from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.analysis.series.history import history_of
+from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.errors import InputError, RunError
-from rooflinedb.records import Result, Run
-from rooflinedb.reports.documents.common import Links
-from rooflinedb.reports.documents.comparison import comparison_document
-from rooflinedb.reports.documents.history import series_document
-from rooflinedb.reports.documents.index import Overview, index_document
-from rooflinedb.reports.documents.matrix import matrix_document
-from rooflinedb.reports.documents.run import run_document
-from rooflinedb.reports.folder import PageFolder, page_name
-from rooflinedb.reports.model import Document, Link
+from rooflinedb.output.documents.common import Links
+from rooflinedb.output.documents.comparison import comparison_document
+from rooflinedb.output.documents.history import series_document
+from rooflinedb.output.documents.index import Overview, index_document
+from rooflinedb.output.documents.matrix import matrix_document
+from rooflinedb.output.documents.run import run_document
+from rooflinedb.output.folder import PageFolder, page_name
+from rooflinedb.output.model import Document, Link
+from rooflinedb.records import Public, Result, Run
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_analysis
 from rooflinedb.store.runs import Where, load_aliases, profile_digests
@@ -48,12 +48,10 @@ class SiteOptions:
 
 @dataclass(frozen=True)
 class Built(Result):
-    public = "index written kept removed"
-
-    index: str
-    written: int
-    kept: int
-    removed: int
+    index: Public[str]
+    written: Public[int]
+    kept: Public[int]
+    removed: Public[int]
 
 
 def build_site(

@@ -8,7 +8,7 @@ import pytest
 from rooflinedb.errors import DatabaseError
 from rooflinedb.store import Store, kernels
 from rooflinedb.store.location import Location
-from rooflinedb.usecases import maintain
+from rooflinedb.usecases import backup, query, verify
 from tests.support import gemm, row, store_night, store_series, write_folder
 
 COUNTS = "select count(*) from kernel_metrics group by run_id"
@@ -42,12 +42,12 @@ def test_sixteen_jobs_race_to_create_and_fill(store, location):
     ]
     for job in jobs:
         assert job.wait() == 0
-        assert all(counts == [30] for counts in maintain.query(store, COUNTS)[1])
-        maintain.backup(store, Path("copy.sqlite"))
-        assert maintain.verify(Store("copy.sqlite")).faults == []
-    assert maintain.query(store, "select count(distinct label) from run_metrics")[
-        1
-    ] == [[16]]
+        assert all(counts == [30] for counts in query.run_sql(store, COUNTS)[1])
+        backup.backup(store, Path("copy.sqlite"))
+        assert verify.verify(Store("copy.sqlite")).faults == []
+    assert query.run_sql(store, "select count(distinct label) from run_metrics")[1] == [
+        [16]
+    ]
 
 
 def test_a_kill_during_replace_leaves_the_old_run(cli, store, location):
@@ -66,8 +66,8 @@ def test_a_kill_during_replace_leaves_the_old_run(cli, store, location):
         ).returncode
         == 9
     )
-    assert maintain.query(store, COUNTS)[1] == [[1]]
-    assert maintain.verify(store).faults == []
+    assert query.run_sql(store, COUNTS)[1] == [[1]]
+    assert verify.verify(store).faults == []
 
 
 def test_ctrl_c_during_recompute_leaves_the_run_whole(cli, store, monkeypatch):
@@ -77,7 +77,7 @@ def test_ctrl_c_during_recompute_leaves_the_run_whole(cli, store, monkeypatch):
     store_series(store, [1])
     monkeypatch.setattr(kernels, "insert_many", interrupted)
     cli("recompute", code=130)
-    assert maintain.query(store, COUNTS)[1] == [[12]]
+    assert query.run_sql(store, COUNTS)[1] == [[12]]
 
 
 def test_a_full_disk_is_named_and_loses_nothing():
@@ -89,7 +89,7 @@ def test_a_full_disk_is_named_and_loses_nothing():
         )  # no growth, from now on
     with pytest.raises(DatabaseError, match="full.*Free some space"):
         store_night(store, 1, [gemm(k=k) for k in range(1, 500)])
-    assert maintain.query(store, COUNTS)[1] == [[12]]
+    assert query.run_sql(store, COUNTS)[1] == [[12]]
 
 
 def test_a_lock_that_outlasts_the_wait(store, location, monkeypatch):

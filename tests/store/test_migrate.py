@@ -13,7 +13,7 @@ from sqlalchemy import inspect
 from rooflinedb.errors import DatabaseError
 from rooflinedb.files import data_folder
 from rooflinedb.store import Store, migrate, schema
-from rooflinedb.usecases import maintain
+from rooflinedb.usecases import query, verify
 from tests.fixtures.make import contents
 from tests.support import store_series
 
@@ -72,7 +72,7 @@ def test_migrations_and_table_definitions_agree(store):
 def test_every_released_format_opens_whole(fixture):
     copy = shutil.copyfile(fixture, Path("old.sqlite"))
     assert holds(contents(copy), json.loads(fixture.with_suffix(".json").read_text()))
-    assert maintain.verify(Store(copy)).faults == []
+    assert verify.verify(Store(copy)).faults == []
 
 
 def test_an_upgrade_keeps_a_copy_and_every_row(store, location, next_release):
@@ -104,7 +104,7 @@ def test_an_interrupted_upgrade_changes_nothing(store, location, next_release):
         later.reading(),
     ):
         pass
-    assert maintain.query(store, "select count(*) from kernel_metrics")[1] == [[12]]
+    assert query.run_sql(store, "select count(*) from kernel_metrics")[1] == [[12]]
 
 
 def test_a_newer_database_is_refused(store, location):

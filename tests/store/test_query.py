@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rooflinedb.errors import InputError
-from rooflinedb.usecases import maintain
+from rooflinedb.usecases.query import run_sql
 from tests.support import store_series
 
 
@@ -11,7 +11,7 @@ def test_the_views_answer(store):
     store_series(store, [1], free={"rocm": "7"})
     query = """select count(*) as n, max(value) as n from kernel_metrics
         join run_tags using (run_id) where op like 'op%';"""
-    assert maintain.query(store, query) == (["n", "n_2"], [[11, "7"]])
+    assert run_sql(store, query) == (["n", "n_2"], [[11, "7"]])
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,6 @@ def test_the_views_answer(store):
 def test_nothing_but_reading_is_allowed(store, statement):
     store_series(store, [1])
     with pytest.raises(InputError):
-        maintain.query(store, statement)
-    assert maintain.query(store, "select count(*) from run_metrics")[1] == [[1]]
+        run_sql(store, statement)
+    assert run_sql(store, "select count(*) from run_metrics")[1] == [[1]]
     assert not Path("other.db").exists()

@@ -3,7 +3,7 @@ from pathlib import Path
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import save_analysis
 from rooflinedb.store.runs import Where
-from rooflinedb.usecases import edit, maintain
+from rooflinedb.usecases import backup, edit, merge, verify
 from rooflinedb.usecases.compare import load
 from rooflinedb.usecases.select import list_runs
 from tests.support import analysed, gemm, store_series
@@ -14,9 +14,9 @@ def test_a_history_moves_both_ways_with_everything_in_it(store):
     first, _ = store_series(theirs, [1, 2], free={"rocm": "7"})
     edit.accept(theirs, first, "why")
     edit.set_alias(theirs, "old", "new")
-    assert [maintain.merge(store, theirs).added for _ in range(2)] == [2, 0]
-    maintain.merge(back := Store("back.sqlite"), store)
-    maintain.backup(store, Path("copy.sqlite"))
+    assert [merge.merge(store, theirs).added for _ in range(2)] == [2, 0]
+    merge.merge(back := Store("back.sqlite"), store)
+    backup.backup(store, Path("copy.sqlite"))
     for copy in (back, Store("copy.sqlite")):
         assert load(copy, "n00") == load(theirs, "n00")
         assert edit.aliases(copy) == {"old": "new"}
@@ -28,7 +28,7 @@ def test_a_merge_adds_annotations_and_names_disagreements(store):
         theirs := Store("theirs.sqlite"), [1], free={"rocm": "7", "host": "a"}
     )
     edit.exclude(theirs, run, "noisy")
-    [conflict] = maintain.merge(store, theirs).conflicts
+    [conflict] = merge.merge(store, theirs).conflicts
     [ours] = list_runs(store, Where())
     assert "m@lab:n00 differs in the tag rocm" in conflict
     assert (ours.excluded, ours.tags) == ("noisy", {"rocm": "6", "host": "a"})
@@ -38,8 +38,8 @@ def test_another_report_under_the_same_label(store):
     store_series(store, [1])
     with (theirs := Store("theirs.sqlite")).writing(create=True) as connection:
         save_analysis(connection, analysed([gemm()], "other", tags={"label": "n00"}))
-    assert "another report" in maintain.merge(store, theirs).conflicts[0]
-    assert [maintain.merge(store, theirs, keep_both=True).added for _ in range(2)] == [
+    assert "another report" in merge.merge(store, theirs).conflicts[0]
+    assert [merge.merge(store, theirs, keep_both=True).added for _ in range(2)] == [
         1,
         0,
     ]
@@ -54,7 +54,7 @@ def test_verify_finds_a_wrong_metric_and_a_missing_row(store):
         connection.exec_driver_sql(
             "delete from measurements where run_id = 2 and kernel_id = 1"
         )
-    faults = maintain.verify(store).faults
+    faults = verify.verify(store).faults
     assert "n00: headroom_us" in faults[0]
     assert "n01: its kernels do not add up" in faults[1]
     assert not any("n02" in fault for fault in faults)

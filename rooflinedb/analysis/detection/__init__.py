@@ -4,7 +4,7 @@ The method is described in docs/detection.md.
 """
 
 from rooflinedb.analysis.detection.findings import Alarm, Cause, Judgement, Step
-from rooflinedb.analysis.detection.gate import (
+from rooflinedb.analysis.detection.judging import (
     MIN_HISTORY,
     judge,
     judge_branch,

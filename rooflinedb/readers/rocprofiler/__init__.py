@@ -6,7 +6,6 @@ from statistics import fmean, median, stdev
 
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
-from rooflinedb.readers.book import Book
 from rooflinedb.readers.rocprofiler.dispatches import (
     Dispatch,
     has_counters,
@@ -18,6 +17,7 @@ from rooflinedb.readers.rocprofiler.machine import (
     read_machine,
     sheet_named,
 )
+from rooflinedb.readers.tabular.book import Book
 from rooflinedb.records import Measurement, Report
 from rooflinedb.text import listing
 

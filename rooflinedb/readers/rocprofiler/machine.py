@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.book import Book
 from rooflinedb.readers.rocprofiler.formulas import ARCHITECTURES, Architecture
-from rooflinedb.readers.table import Columns, is_blank, require_table, spelling
+from rooflinedb.readers.tabular.book import Book
+from rooflinedb.readers.tabular.table import Columns, is_blank, require_table, spelling
 from rooflinedb.records import Profile
 from rooflinedb.text import listing, slug
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rooflinedb.analysis.ops import family
+from rooflinedb.analysis.opmodels.names import family
 from rooflinedb.analysis.pooling import pool
-from rooflinedb.analysis.summary import time_of
+from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.errors import InputError
-from rooflinedb.readers.book import Book
-from rooflinedb.readers.rows import require_kernels
-from rooflinedb.readers.table import (
+from rooflinedb.readers.tabular.book import Book
+from rooflinedb.readers.tabular.rows import require_kernels
+from rooflinedb.readers.tabular.table import (
     Columns,
     Table,
     find_table,

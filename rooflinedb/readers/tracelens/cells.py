@@ -2,7 +2,7 @@
 
 import re
 
-from rooflinedb.readers.numbers import BLANKS
+from rooflinedb.readers.tabular.numbers import BLANKS
 from rooflinedb.records import CUT_SHORT
 from rooflinedb.text import clean
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from math import isclose
 
-from rooflinedb.analysis.ops import family, operands
+from rooflinedb.analysis.opmodels.names import family, operands
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.analysis.summary import time_of
+from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.records import Measurement
 from rooflinedb.records.shapes import tensors
 

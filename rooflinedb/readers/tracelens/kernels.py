@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from rooflinedb.analysis import ops, work
-from rooflinedb.readers.limits import MAX_NESTING, too_deep
-from rooflinedb.readers.numbers import BLANKS
-from rooflinedb.readers.rows import kernel_rows, timings
-from rooflinedb.readers.table import Row, Table, cell_text, spelling
+from rooflinedb.analysis.opmodels import names, work
+from rooflinedb.readers.tabular.limits import MAX_NESTING, too_deep
+from rooflinedb.readers.tabular.numbers import BLANKS
+from rooflinedb.readers.tabular.rows import kernel_rows, timings
+from rooflinedb.readers.tabular.table import Row, Table, cell_text, spelling
 from rooflinedb.readers.tracelens.cells import (
     canonical,
     gpu_kernel_names,
@@ -85,7 +85,7 @@ def _description(
         arguments = _arguments_from(op, dict(params), gemm)
     return {
         "op": op,
-        "category": stated_category or category or ops.category(op),
+        "category": stated_category or category or names.category(op),
         "gemm": gemm,
         "compute_spec": None if spec.lower() in BLANKS else compute_spec(spec) or spec,
         **arguments,

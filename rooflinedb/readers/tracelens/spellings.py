@@ -1,6 +1,6 @@
 """Every known name of TraceLens's sheets and columns. A new spelling is one line."""
 
-from rooflinedb.readers.table import Columns
+from rooflinedb.readers.tabular.table import Columns
 
 MIB = 2**20  # what TraceLens calls MB
 MS = 1e3

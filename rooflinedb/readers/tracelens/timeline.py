@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from rooflinedb.analysis.pooling import grouped, pool_collectives
-from rooflinedb.readers.rows import kernel_rows, timings
-from rooflinedb.readers.table import Row, Table, spelling
+from rooflinedb.formatting import duration
+from rooflinedb.readers.tabular.rows import kernel_rows, timings
+from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.readers.tracelens.spellings import TIMELINE_ROWS
 from rooflinedb.records import Collective, Timeline
-from rooflinedb.text import duration
 
 # Kernel time further than this from the timeline's is worth a warning.
 _TOLERANCE = 0.1

@@ -7,16 +7,16 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from rooflinedb.analysis.findings import Check
+from rooflinedb.analysis.series.shifts import Check
+from rooflinedb.digests import digest
 from rooflinedb.errors import OutputError
 from rooflinedb.files import write_text
 from rooflinedb.hardware import load_profile
+from rooflinedb.output.documents.comparison import comparisons_document
+from rooflinedb.output.render.html import html_text
+from rooflinedb.output.render.xlsx import write_xlsx
 from rooflinedb.records import Tags
-from rooflinedb.reports.documents.comparison import comparisons_document
-from rooflinedb.reports.render.html import html_text
-from rooflinedb.reports.render.xlsx import write_xlsx
 from rooflinedb.store import Store
-from rooflinedb.text import digest
 from rooflinedb.usecases import edit
 from rooflinedb.usecases.compare import compare
 from rooflinedb.usecases.demo import simulation

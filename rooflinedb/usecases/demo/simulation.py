@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rooflinedb.output.render import xlsx
 from rooflinedb.records import Profile
-from rooflinedb.reports.render import xlsx
 
 NIGHTS = 21
 DEVICES = ("mi300x", "h100-sxm")

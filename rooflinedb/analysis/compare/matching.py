@@ -1,0 +1,112 @@
+"""Pairs the kernels of two runs one-to-one, from the surest evidence to the weakest.
+
+Each step groups what is still unpaired by a key, so the time is linear in the number
+of kernels, and neither the order of the rows nor of the two sides matters.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from rooflinedb.analysis.opmodels.names import Aliases, current_name, family, operands
+from rooflinedb.analysis.pooling import grouped
+from rooflinedb.records import Measurement
+from rooflinedb.records.shapes import precisions, tensors
+
+MatchLevel = Literal["exact", "equivalent", "reshaped"]
+M = TypeVar("M", bound=Measurement)
+
+
+class Match(NamedTuple, Generic[M]):
+    before: M | None
+    after: M | None
+    level: MatchLevel | None
+
+
+class _Step(NamedTuple):
+    level: MatchLevel
+    key: Callable[[Measurement], Hashable]  # falsy where the step does not apply
+    allows: Callable[[Measurement, Measurement], bool] = lambda a, b: True
+    # Kernels with this key do the same work, so any pairing among them is right.
+    interchangeable: bool = False
+
+
+def match(before: Iterable[M], after: Iterable[M], aliases: Aliases) -> list[Match[M]]:
+    """Every kernel of both sides, once: in a pair, or alone with no level."""
+    left, right = {k.id: k for k in before}, {k.id: k for k in after}
+    shared = sorted(left.keys() & right.keys())
+    matches = [Match(left.pop(key), right.pop(key), "exact") for key in shared]
+    for step in _ladder(aliases):
+        for a, b in list(_pairs(left.values(), right.values(), step)):
+            matches.append(Match(left.pop(a.id), right.pop(b.id), step.level))
+    matches += [Match(left[key], None, None) for key in sorted(left)]
+    matches += [Match(None, right[key], None) for key in sorted(right)]
+    return matches
+
+
+def _ladder(aliases: Aliases) -> list[_Step]:
+    def name(k: Measurement) -> str:
+        return family(current_name(k.op, aliases))
+
+    def work(k: Measurement) -> Hashable:
+        # Dims that hold no tensor may still be a plain table's word for a shape.
+        return name(k), tensors(k.input_dims) or k.input_dims, precisions(k.input_types)
+
+    def same(key: Callable[[Measurement], Hashable]) -> _Step:
+        return _Step("equivalent", key, interchangeable=True)
+
+    def n_and_k(k: Measurement) -> Hashable:
+        return k.gemm and (k.gemm.n, k.gemm.k)
+
+    return [
+        # Before families, or an mm and an addmm of one size could pair crosswise.
+        same(lambda k: k.gemm and (k.op, k.gemm, k.precision)),
+        same(lambda k: (work(k), k.input_strides, k.concrete_inputs)),
+        same(lambda k: (work(k), k.input_strides)),
+        same(lambda k: (work(k), k.concrete_inputs)),
+        same(work),
+        same(lambda k: k.gemm and (name(k), k.gemm, k.precision)),
+        _Step("equivalent", lambda k: operands(k) and (name(k), operands(k)), _wraps),
+        _Step(
+            "equivalent", lambda k: k.gpu_kernels and (k.gpu_kernels, k.calls), _renamed
+        ),
+        _Step("equivalent", lambda k: (name(k), k.calls), _one_is_only_a_name),
+        _Step("reshaped", lambda k: k.gemm and (name(k), n_and_k(k)), _reshaped),
+        _Step("reshaped", n_and_k, _reshaped),
+    ]
+
+
+def _pairs(left: Iterable[M], right: Iterable[M], step: _Step) -> Iterator[tuple[M, M]]:
+    theirs = grouped(right, step.key)
+    for key, mine in grouped(left, step.key).items():
+        others = theirs.get(key, []) if key else []
+        if step.interchangeable or len(mine) == len(others) == 1:
+            ranked = (sorted(side, key=_weight) for side in (mine, others))
+            yield from (
+                (a, b) for a, b in zip(*ranked, strict=False) if step.allows(a, b)
+            )
+
+
+def _weight(kernel: Measurement) -> tuple[float, float, str]:
+    return -kernel.calls, -kernel.total_us, kernel.id
+
+
+def _wraps(a: Measurement, b: Measurement) -> bool:
+    return (
+        a.op != b.op and precisions(a.input_types)[:1] == precisions(b.input_types)[:1]
+    )
+
+
+def _renamed(a: Measurement, b: Measurement) -> bool:
+    """One GPU kernel serves many shapes, so the dims must not prove other work."""
+    ours, theirs = set(tensors(a.input_dims)), set(tensors(b.input_dims))
+    if not (ours and theirs):
+        return True
+    return a.op != b.op and (ours <= theirs or theirs <= ours)
+
+
+def _one_is_only_a_name(a: Measurement, b: Measurement) -> bool:
+    return not (a.input_dims and b.input_dims)
+
+
+def _reshaped(a: Measurement, b: Measurement) -> bool:
+    return (a.gemm, a.precision) != (b.gemm, b.precision)

@@ -1,0 +1,1 @@
+"""What holds a kernel or a run back, and what to try."""

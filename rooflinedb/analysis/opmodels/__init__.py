@@ -1,0 +1,1 @@
+"""The work that an op must do, from its name and arguments."""

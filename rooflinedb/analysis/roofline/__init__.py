@@ -1,0 +1,1 @@
+"""Where work stands under a device's roofs."""

@@ -1,0 +1,1 @@
+"""The runs of one model on one hardware, over commits."""

@@ -1,0 +1,44 @@
+"""`rooflinedb alias`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rooflinedb.cli.options import (
+    Db,
+    Json,
+    argument,
+    option,
+)
+from rooflinedb.cli.output import Output
+
+if TYPE_CHECKING:
+    pass
+
+
+def alias(
+    old: Annotated[
+        str | None,
+        argument("OLD", "An op's earlier name. Without it, list the aliases."),
+    ] = None,
+    new: Annotated[str | None, argument("NEW", "Its name now.")] = None,
+    undo: Annotated[bool, option("--undo", "Forget OLD's alias.")] = False,
+    as_json: Json = False,
+    db: Db = None,
+) -> None:
+    """Declare an op's new name, for comparisons and history.
+
+    \b
+    rooflinedb alias my_attention_v1 my_attention_v2
+    """
+    if bool(old) != bool(new or undo):
+        raise typer.BadParameter("give OLD and NEW, or OLD and --undo.")
+    from rooflinedb.output.documents.lists import aliases_document
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import edit
+
+    store = Store(db)
+    if old:
+        edit.set_alias(store, old, None if undo else new)
+    known = edit.aliases(store)
+    Output(as_json=as_json).deliver(known, aliases_document(known))

@@ -1,0 +1,43 @@
+"""`rooflinedb matrix`."""
+
+from typing import Annotated
+
+from rooflinedb.cli.options import (
+    ROWS,
+    Db,
+    Html,
+    Json,
+    MainBranch,
+    Markdown,
+    Top,
+    Xlsx,
+    option,
+)
+from rooflinedb.cli.output import Output
+
+
+def matrix(
+    against: Annotated[
+        str | None,
+        option("--against", "The reference; else the one with most models.", "H"),
+    ] = None,
+    main_branch: MainBranch = None,
+    html: Html = None,
+    xlsx: Xlsx = None,
+    markdown: Markdown = None,
+    top: Top = ROWS,
+    as_json: Json = False,
+    db: Db = None,
+) -> None:
+    """Compare the latest runs of all models on all accelerators.
+
+    \b
+    rooflinedb matrix --against h100 --html matrix.html
+    """
+    from rooflinedb.output.documents.matrix import matrix_document
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import compare as use
+
+    output = Output(as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top)
+    found = use.matrix(Store(db), against, main_branch)
+    output.deliver(found, matrix_document(found))

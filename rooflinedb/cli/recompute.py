@@ -1,0 +1,48 @@
+"""`rooflinedb recompute`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rooflinedb.cli.options import (
+    Db,
+    Hardware,
+    Json,
+    argument,
+)
+from rooflinedb.cli.output import FAILED, error, progress
+from rooflinedb.cli.run_edits import list_runs
+from rooflinedb.errors import InputError, RunError
+
+if TYPE_CHECKING:
+    pass
+
+
+def recompute(
+    runs: Annotated[
+        list[str] | None, argument("RUN...", "Else all runs, or all on this hardware.")
+    ] = None,
+    hardware: Hardware = None,
+    as_json: Json = False,
+    db: Db = None,
+) -> None:
+    """Derive the metrics again from today's profile.
+
+    \b
+    rooflinedb recompute --hardware corrected/mi300x.toml
+    """
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import edit
+    from rooflinedb.usecases.profiles import find_profile
+
+    store = Store(db)
+    profile = find_profile(store, hardware) if hardware else None
+    wanted, done = edit.runs_to_recompute(store, runs or [], profile), []
+    for run in progress(wanted):
+        try:
+            done.append(edit.recompute(store, run, profile))
+        except (InputError, RunError) as problem:
+            error(str(problem))
+    list_runs("Recomputed", done, as_json)
+    if len(done) < len(wanted):
+        raise typer.Exit(FAILED)

@@ -1,0 +1,67 @@
+"""`rooflinedb tag`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rooflinedb.cli.options import (
+    Branch,
+    Commit,
+    Date,
+    Db,
+    FreeTags,
+    Hardware,
+    Json,
+    Label,
+    Model,
+    RunArgument,
+    argument,
+    option,
+    tags_from,
+)
+from rooflinedb.cli.output import warn
+from rooflinedb.cli.run_edits import list_runs
+
+if TYPE_CHECKING:
+    pass
+
+
+def tag(
+    run: RunArgument,
+    pairs: Annotated[
+        list[str] | None, argument("K=V...", "Free tags, as with --tag.")
+    ] = None,
+    hardware: Hardware = None,
+    model: Model = None,
+    label: Label = None,
+    commit: Commit = None,
+    branch: Branch = None,
+    date: Date = None,
+    tag: FreeTags = None,
+    remove: Annotated[
+        list[str] | None,
+        option("--remove", "Clear a free tag, commit or branch.", "KEY"),
+    ] = None,
+    as_json: Json = False,
+    db: Db = None,
+) -> None:
+    """Mend a run's tags. A new hardware recomputes its metrics.
+
+    \b
+    rooflinedb tag latest --hardware mi325x --tag rocm=7.1
+    """
+    if not any((pairs, hardware, model, label, commit, branch, date, tag, remove)):
+        raise typer.BadParameter("say what to change, such as --model M or --tag K=V.")
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import edit
+
+    tags = tags_from(
+        hardware, model, label, commit, branch, date, [*(pairs or ()), *(tag or ())]
+    )
+    tagged = edit.retag(Store(db), run, tags, remove or ())
+    if hardware and tagged.bytes_kind == "measured":
+        warn(
+            "Any ceilings from its roofline.csv are replaced; ingest it again to get "
+            "them back."
+        )
+    list_runs("Tagged", [tagged], as_json)

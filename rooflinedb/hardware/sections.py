@@ -1,0 +1,75 @@
+"""A TOML or JSON file of settings, as forgiving as the readers of reports."""
+
+import json
+import math
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rooflinedb.errors import InputError
+from rooflinedb.files import read_text
+from rooflinedb.text import clean, slug
+
+
+@dataclass(frozen=True)
+class Section:
+    """One table of a file. Keys match in any letter case and spacing."""
+
+    path: Path
+    values: dict[str, Any]
+    prefix: str = ""
+
+    @classmethod
+    def read(cls, path: Path) -> "Section":
+        text = read_text(path).replace("\xa0", " ")
+        is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
+        try:
+            document = json.loads(text) if is_json else tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            kind = "JSON" if is_json else "TOML"
+            raise InputError(
+                f"{path} is not valid {kind}: {error}. Look there for a stray comma, a "
+                "curly quote or a line that does not belong."
+            ) from error
+        return cls._of(path, document, "")
+
+    @classmethod
+    def _of(cls, path: Path, table: object, prefix: str) -> "Section":
+        if not isinstance(table, dict):
+            raise InputError(
+                f"{path}: {prefix[:-1] or 'the file'} must be a table of keys."
+            )
+        values = {slug(key).replace("-", "_"): value for key, value in table.items()}
+        return cls(path, values, prefix)
+
+    def __contains__(self, key: str) -> bool:
+        return self.values.get(key) not in (None, "")
+
+    def fail(self, key: str, problem: str) -> NoReturn:
+        raise InputError(f"{self.path}: {self.prefix}{key} {problem}.")
+
+    def table(self, key: str) -> "Section":
+        return self._of(self.path, self.values.get(key, {}), f"{self.prefix}{key}.")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        if key in self:
+            return clean(str(self.values[key]))
+        return self.fail(key, "is missing; add it") if default is None else default
+
+    def number(self, key: str, zero_allowed: bool = False) -> float:
+        text = self.text(key)
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            self.fail(
+                key, f"is '{text}', where the comma may mark decimals or thousands"
+            )
+        try:
+            value = float(
+                text.replace(",", "" if "." in text.partition(",")[2] else ".")
+            )
+        except ValueError:
+            self.fail(key, f"is '{text}'; write a plain number, without its unit")
+        if not 0 <= value < math.inf or not (value or zero_allowed):
+            self.fail(key, f"is {text}; it must be a number above zero")
+        return value

@@ -1,0 +1,104 @@
+"""Charts of horizontal bars: the waterfall, and times split into parts."""
+
+from itertools import accumulate
+
+from matplotlib.axes import Axes
+
+from rooflinedb.formatting import duration
+from rooflinedb.output.charts.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    NARROW,
+    ORANGE,
+    PAPER,
+    VERMILION,
+    Drawing,
+    canvas,
+)
+from rooflinedb.output.model import Stacks, Waterfall
+from rooflinedb.text import shorten
+
+_ROW = 0.3  # inches
+_IDLE = ("idle", "no bound")
+
+
+def draw_waterfall(chart: Waterfall) -> Drawing:
+    names, changes = zip(chart.start, *chart.steps, strict=True)
+    levels = list(accumulate(changes))
+    bars = [(0.0, levels[0], GREY, duration(levels[0]))]
+    bars += [
+        (
+            level,
+            change,
+            VERMILION if change > 0 else BLUE,
+            duration(change, signed=True),
+        )
+        for level, change in zip(levels, changes[1:], strict=False)
+    ]
+    bars.append((0.0, levels[-1], GREY, duration(levels[-1])))
+    figure, axes = canvas(
+        NARROW, _ROW * len(bars) + 0.2, left=1.35, right=0.75, top=0.1, bottom=0.1
+    )
+    for row, (start, width, colour, label) in enumerate(bars):
+        axes.barh(row, width, 0.68, left=start, color=colour)
+        _label(axes, max(start, start + width), row, label)
+    axes.vlines(
+        levels,
+        range(len(levels)),
+        range(1, len(levels) + 1),
+        color=GREY,
+        linewidth=0.7,
+        zorder=0,
+    )
+    _rows(axes, [*names, chart.end], max(levels))
+    return Drawing(figure)
+
+
+def draw_stacks(chart: Stacks) -> Drawing:
+    figure, axes = canvas(
+        NARROW,
+        _ROW * len(chart.bars) + 0.55,
+        left=1.35,
+        right=0.75,
+        top=0.1,
+        bottom=0.45,
+    )
+    totals = [0.0] * len(chart.bars)
+    for part, colour in zip(
+        chart.bars[0][1], (BLUE, ORANGE, GREEN, GREY), strict=False
+    ):
+        widths = [parts[part] for _, parts in chart.bars]
+        shade = GREY if part in _IDLE else colour
+        axes.barh(
+            range(len(widths)),
+            widths,
+            0.68,
+            left=totals,
+            color=shade,
+            edgecolor=PAPER,
+            label=part,
+        )
+        totals = [total + width for total, width in zip(totals, widths, strict=True)]
+    for row, total in enumerate(totals):
+        _label(axes, total, row, duration(total))
+    _rows(axes, [name for name, _ in chart.bars], max(totals))
+    figure.legend(loc="lower center", ncols=4, fontsize=8.5, columnspacing=1.2)
+    return Drawing(figure)
+
+
+def _label(axes: Axes, x: float, row: int, text: str) -> None:
+    axes.annotate(
+        text,
+        (x, row),
+        (5, 0),
+        textcoords="offset points",
+        va="center",
+        annotation_clip=False,
+    )
+
+
+def _rows(axes: Axes, names: list[str], longest: float) -> None:
+    axes.set_yticks(range(len(names)), [shorten(name, 17) for name in names])
+    axes.set(xticks=[], xlim=(0, longest or 1), ylim=(len(names) - 0.5, -0.5))
+    axes.spines["bottom"].set_visible(False)

@@ -1,0 +1,206 @@
+"""The first lines of a comparison: what happened, and why."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from rooflinedb.analysis.compare.comparison import Comparison, Part
+from rooflinedb.analysis.compare.pairs import Pair
+from rooflinedb.analysis.roofline.summary import share
+from rooflinedb.formatting import duration, factor, percent
+from rooflinedb.output.documents.common import brief
+from rooflinedb.text import counted, shorten
+
+# A part must be this share of the largest one to be worth a mention.
+_NOTABLE = 0.1
+
+
+def story(found: Comparison) -> list[str]:
+    if found.same_workload:
+        lines = [
+            _headline(found),
+            *_wall(found),
+            *_devices(found),
+            *_sources(found),
+            *_causes(found),
+            *_bounds(found),
+        ]
+    else:
+        lines = [_unlike(found), *_bounds(found), *_profiles(found), *_sources(found)]
+    return [*lines, *_side_notes(found), _coverage(found)]
+
+
+def relative(found: Comparison, part: Part) -> float | None:
+    return share(found.effect_us(part), part.baseline_us)
+
+
+def _moved(found: Comparison, part: Part) -> str:
+    us, pct = found.effect_us(part), relative(found, part)
+    if abs(us) < 1e-3 or (pct is not None and abs(pct) < 0.05):
+        return "is unchanged"
+    verb = "rose" if us > 0 else "fell"
+    if pct is None:
+        return f"{verb} by {duration(abs(us))}"
+    return f"{verb} {percent(abs(pct))} ({duration(us, signed=True)})"
+
+
+def _span(part: Part) -> str:
+    return f"{duration(part.baseline_us)} → {duration(part.candidate_us)}"
+
+
+def _headline(found: Comparison) -> str:
+    moved = _moved(found, found.whole)
+    if found.unequal_work:
+        return (
+            f"For equal work, kernel time {moved}. The candidate makes "
+            f"{found.call_ratio:.3g}× the calls, so its total reads "
+            f"{percent(found.delta_pct, signed=True)} ({_span(found.whole)})."
+        )
+    if found.wall and _wall_leads(found):
+        wall = _moved(found, found.wall)
+        return f"Wall time {wall}, while kernel time {moved}: {_span(found.whole)}."
+    return f"Kernel time {moved}: {_span(found.whole)}."
+
+
+def _wall_leads(found: Comparison) -> bool:
+    """Whether most of a sizeable change happened outside the kernels."""
+    wall = found.wall
+    if wall is None or found.unequal_work:
+        return False
+    return abs(wall.delta_us) > max(2 * abs(found.delta_us), wall.baseline_us / 20)
+
+
+def _unlike(found: Comparison) -> str:
+    wall = f" and wall time {_span(found.wall)}" if found.wall else ""
+    return (
+        "These runs do mostly different work, so kernel time "
+        f"{_span(found.whole)}{wall} is no verdict on speed."
+    )
+
+
+def _largest(found: Comparison, parts: Sequence[Part]) -> str:
+    ranked = sorted(parts, key=lambda part: -abs(found.effect_us(part)))[:3]
+    least = max(_NOTABLE * abs(found.effect_us(ranked[0])), 1e-3) if ranked else 0
+    return ", ".join(
+        f"{shorten(part.name, 30)} {duration(found.effect_us(part), signed=True)}"
+        for part in ranked
+        if abs(found.effect_us(part)) >= least
+    )
+
+
+def _wall(found: Comparison) -> Iterator[str]:
+    if found.wall and (parts := _largest(found, found.timeline)):
+        told = _wall_leads(found)
+        wall = "For equal work, wall time" if found.unequal_work else "Wall time"
+        yield (
+            f"On the timeline: {parts}."
+            if told
+            else f"{wall} {_moved(found, found.wall)}: {parts}."
+        )
+    if parts := _largest(found, found.collectives[:1]):
+        in_all = duration(sum(map(found.effect_us, found.collectives)), signed=True)
+        yield f"Collectives: {in_all} in all; the largest change is {parts}."
+
+
+def _devices(found: Comparison) -> Iterator[str]:
+    measured, predicted = found.speedup, found.predicted_speedup
+    if not (found.across_devices and measured and predicted):
+        return
+    ratio = measured / predicted
+    cause = "the chips explain it"
+    if abs(ratio - 1) > 0.1:
+        cause = f"its kernels use their chip {'better' if ratio > 1 else 'less well'}"
+    yield (
+        f"On modelled kernels {found.candidate.hardware} runs at {factor(measured)} "
+        f"the speed, where the rooflines predict {factor(predicted)}: {cause}."
+    )
+
+
+def _why(pair: Pair, found: Comparison) -> str:
+    by_calls = abs(pair.calls_effect_us or 0) > abs(pair.speed_effect_us or 0)
+    if by_calls and not found.unequal_work:
+        return "more calls" if pair.delta_us > 0 else "fewer calls"
+    if "regrouped" in pair.notes:
+        return "regrouped"
+    reasons = {"unclear": "within its scatter", "unchanged": "under the threshold"}
+    return reasons.get(pair.verdict, pair.verdict)
+
+
+def _sources(found: Comparison) -> Iterator[str]:
+    if parts := _largest(found, found.categories):
+        yield f"By category: {parts}."
+    first = found.pairs[0]
+    if abs(effect := found.effect_us(first)) >= 1e-3:
+        yield (
+            f"Largest: {brief(first.kernel)}, {duration(effect, signed=True)} "
+            f"({_why(first, found)})."
+        )
+
+
+def _causes(found: Comparison) -> Iterator[str]:
+    unpaired = [pair for pair in found.pairs if not pair.same_work]
+    unpaired_us = sum(map(found.effect_us, unpaired))
+    whole_us = found.effect_us(found.whole)
+    parts_us = {"calls of the same kernels": whole_us - unpaired_us}
+    if not found.unequal_work:
+        parts_us = {
+            "time per call": found.speed_effect_us,
+            "number of calls": found.calls_effect_us,
+        }
+    parts_us["added, removed or reshaped kernels"] = unpaired_us
+    least = max(_NOTABLE * max(map(abs, parts_us.values())), 1e-3)
+    effects = [
+        f"{name} {duration(us, signed=True)}"
+        for name, us in parts_us.items()
+        if abs(us) >= least
+    ]
+    if len(effects) > 1:
+        yield f"By cause: {'; '.join(effects)}."
+
+
+def _bounds(found: Comparison) -> Iterator[str]:
+    flips = Counter(
+        (pair.sides[0].bound_type, pair.kernel.bound_type, pair.bound_change_cause)
+        for pair in found.pairs
+        if pair.bound_changed
+    )
+    for (before, after, cause), count in flips.most_common(2):
+        yield (
+            f"{counted(count, 'kernel')} went from {before}-bound to {after}-bound "
+            f"(cause: {cause})."
+        )
+
+
+def _profiles(found: Comparison) -> Iterator[str]:
+    a, b = found.before.summary, found.after.summary
+    if a.weighted_efficiency_pct is not None and b.weighted_efficiency_pct is not None:
+        shares = [percent(summary.bounds["compute"].time_pct) for summary in (a, b)]
+        yield (
+            f"Compute-bound share of the time: {shares[0]} → {shares[1]}. Efficiency: "
+            f"{percent(a.weighted_efficiency_pct)} → "
+            f"{percent(b.weighted_efficiency_pct)}."
+        )
+
+
+def _side_notes(found: Comparison) -> Iterator[str]:
+    same = [pair for pair in found.pairs if pair.same_work]
+    if relaunched := [pair for pair in same if "gpu_kernel_changed" in pair.notes]:
+        slower = sum(pair.status == "slower" for pair in relaunched)
+        yield (
+            f"A different GPU kernel is launched by {counted(len(relaunched), 'op')}; "
+            f"{slower} got slower."
+        )
+    if remodelled := sum("flop_model_changed" in pair.notes for pair in same):
+        yield (
+            f"The FLOP model changed for {counted(remodelled, 'kernel')}, which moves "
+            "efficiency and is no change in speed."
+        )
+
+
+def _coverage(found: Comparison) -> str:
+    statuses = Counter(pair.verdict for pair in found.pairs)
+    order = ("slower", "faster", "unclear", "reshaped", "added", "removed", "unchanged")
+    counts = ", ".join(f"{statuses[s]} {s}" for s in order if statuses[s])
+    return (
+        f"Matched {percent(found.baseline_matched_pct)} of the baseline's time and "
+        f"{percent(found.candidate_matched_pct)} of the candidate's: {counts}."
+    )

@@ -1,0 +1,9 @@
+"""Users' own SQL."""
+
+from rooflinedb.store import Store
+from rooflinedb.store.query import Rows, run_query
+
+
+def run_sql(store: Store, sql: str) -> Rows:
+    with store.reading() as connection:
+        return run_query(connection, sql)
