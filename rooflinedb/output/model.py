@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, Flag, auto
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rooflinedb import formatting
+from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.roofline.geometry import Plot
 
 T = TypeVar("T")
 
 
 class Medium(Flag):
+    """Where a table or a column appears."""
+
     BRIEF = auto()  # terminal and Markdown
     PAGE = auto()
     SHEET = auto()
@@ -21,6 +25,8 @@ class Medium(Flag):
 
 
 class Unit(Enum):
+    """What kind of value a cell holds, which decides how it is written."""
+
     TEXT = auto()
     NAME = auto()  # text that may be kilobytes long, and is shortened
     COUNT = auto()
@@ -34,6 +40,7 @@ class Unit(Enum):
 
     @property
     def numeric(self) -> bool:
+        """Whether the values are single numbers."""
         return self not in (Unit.TEXT, Unit.NAME, Unit.TREND)
 
     @property
@@ -44,6 +51,7 @@ class Unit(Enum):
         return " (%)" if self in (Unit.PERCENT, Unit.CHANGE) else ""
 
     def format(self, value: Any) -> str:
+        """The value as people read it. templates/scripts/format.js does the same."""
         return formatting.UNKNOWN if value is None else _FORMATS.get(self, str)(value)
 
 
@@ -63,40 +71,64 @@ def _blocks(values: Sequence[float | None]) -> str:
     )
 
 
+def _count(count: float) -> str:
+    return f"{count:,.0f}" if count == int(count) else formatting.number(count)
+
+
 _FORMATS: dict[Unit, Callable[[Any], str]] = {
-    Unit.COUNT: lambda n: f"{n:,.0f}" if n == int(n) else formatting.number(n),
+    Unit.COUNT: _count,
     Unit.NUMBER: formatting.number,
     Unit.TIME: formatting.duration,
-    Unit.DELTA: lambda us: formatting.duration(us, signed=True),
+    Unit.DELTA: partial(formatting.duration, signed=True),
     Unit.PERCENT: formatting.percent,
-    Unit.CHANGE: lambda pct: formatting.percent(pct, signed=True),
+    Unit.CHANGE: partial(formatting.percent, signed=True),
     Unit.FACTOR: formatting.factor,
     Unit.TREND: _blocks,
 }
 
 
+class Ranked(str):
+    """Text that a page sorts by a number, as `12.5% → 40.1%` sorts by 40.1."""
+
+    rank: float | None
+
+    def __new__(cls, text: str, rank: float | None) -> "Ranked":
+        ranked = super().__new__(cls, text)
+        ranked.rank = rank
+        return ranked
+
+
 @dataclass(frozen=True)
 class Column(Generic[T]):
+    """One value of every row. A page shows as many columns as fit, from the left."""
+
     title: str
     unit: Unit
     value: Callable[[T], Any]
     media: Medium = Medium.ALL
     _: KW_ONLY
     facet: bool = False  # a page offers to filter by it
-    shaded: bool = False  # a workbook gives it a colour scale; higher is better
+    shaded: bool = False  # it gets a colour scale or a bar; higher is better
+    essential: bool = False  # a page keeps it on the narrowest screen
+    extra: bool = False  # a page shows it only on request, and in an opened row
+    beneath: bool = False  # on a phone it goes under the column before it
+    summed: bool = False  # a page adds it up over the rows that a filter leaves
     link: Callable[[T], str | None] | None = None
-    details: Callable[[T], Mapping[str, str | None]] | None = None  # shown on expanding
+    details: Callable[[T], Mapping[str, str | None]] | None = None  # in an opened row
+    kernels: Callable[[T], Sequence[Kernel]] | None = None  # that the cell names
 
 
 @dataclass(frozen=True)
 class Table(Generic[T]):
+    """Rows of any type, and the columns that read them."""
+
     title: str
     rows: Sequence[T]
     columns: Sequence[Column[T]]
     media: Medium = Medium.ALL
     _: KW_ONLY
     note: str = ""
-    numbered: bool = False  # by position, as the chart numbers its points
+    numbered: bool = False  # the document's kernels, as its chart numbers them
     long: bool = False  # brief media show only its first rows
 
     def columns_in(self, medium: Medium) -> list[Column[T]]:
@@ -119,6 +151,8 @@ class Dot(NamedTuple):
 
 @dataclass(frozen=True)
 class RooflineChart:
+    """Kernels as dots under their roofs. A page joins it to the numbered table."""
+
     plot: Plot
     dots: Mapping[tuple[int, str], Dot]  # by side and kernel id
     sides: Sequence[str]
@@ -130,6 +164,8 @@ class RooflineChart:
 
 @dataclass(frozen=True)
 class Waterfall:
+    """The changes that lead from one time to another."""
+
     title: str
     start: tuple[str, float]
     steps: Sequence[tuple[str, float]]
@@ -139,6 +175,8 @@ class Waterfall:
 
 @dataclass(frozen=True)
 class Stacks:
+    """Times as bars, each split into the same parts."""
+
     title: str
     bars: Sequence[tuple[str, Mapping[str, float]]]
     note: str = ""
@@ -166,12 +204,24 @@ class Figure(NamedTuple):
 
 
 class Link(NamedTuple):
+    """A way to another page."""
+
     text: str
     href: str
 
 
+class Notice(NamedTuple):
+    """Something that a page puts in a box of its own, with ways to look into it."""
+
+    kind: str  # regression or suspect
+    text: str
+    links: Sequence[Link] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Document:
+    """What every medium is made from."""
+
     title: str
     subtitle: Sequence[str] = ()
     answer: Sequence[str] = ()
@@ -179,9 +229,14 @@ class Document:
     warnings: Sequence[str] = ()
     sections: Sequence[Table[Any] | Chart] = ()
     parts: Sequence["Document"] = ()
-    links: Sequence[Link] = ()
+    # The rest is for pages only.
+    links: Sequence[Link] = ()  # up to the pages above this one
+    neighbours: Sequence[Link] = ()  # across to the pages beside it
+    notices: Sequence[Notice] = ()
+    history_href: str | None = None  # a kernel's history, once its id is appended
 
     def sections_in(self, medium: Medium) -> list[Table[Any] | Chart]:
+        """The charts that the medium can draw, and its tables that have rows."""
         return [
             section
             for section in self.sections
@@ -193,6 +248,7 @@ class Document:
         ]
 
     def tables_in(self, medium: Medium) -> list[Table[Any]]:
+        """The medium's tables that have rows."""
         return [
             section
             for section in self.sections_in(medium)
@@ -200,5 +256,6 @@ class Document:
         ]
 
     def walk(self) -> Iterator["Document"]:
+        """The document, then its parts."""
         yield self
         yield from self.parts

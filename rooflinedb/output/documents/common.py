@@ -2,18 +2,29 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.roofline.geometry import SPECKS_PCT, Plot
+from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.formatting import UNKNOWN, number
-from rooflinedb.output.model import Column, Medium, Table, Unit
+from rooflinedb.output.model import Column, Medium, Ranked, Table, Unit
 from rooflinedb.records import Ceiling, Profile, Run
 from rooflinedb.text import counted, shorten
 
 T = TypeVar("T")
+
+_FLAG_WORDS = {
+    "above_roof": "above the roof",
+    "unmodelled": "work unknown",
+    "no_bytes": "bytes unknown",
+    "spec_inferred": "precision inferred",
+    "work_corrected": "reported work corrected",
+    "outlier_calls": "a few outlying calls",
+}
 
 
 @dataclass(frozen=True)
@@ -22,14 +33,42 @@ class Links:
 
     commit_url: str | None = None
     run_pages: Mapping[int | None, str] = field(default_factory=dict)
+    repository_url: str | None = None
+    comparison_pages: Mapping[int | None, str] = field(default_factory=dict)
 
     def run(self, run: Run) -> str | None:
+        """The run's page, if it has one."""
         return self.run_pages.get(run.id)
 
+    def kernel(self, run: Run, kernel: Kernel) -> str | None:
+        """The run's page, with this kernel open."""
+        page = self.run(run)
+        return page and f"{page}#kernel={kernel.id}"
+
+    def comparison(self, run: Run) -> str | None:
+        """The page that compares the run with the one before it."""
+        return self.comparison_pages.get(run.id)
+
     def commit(self, run: Run) -> str | None:
-        if not (self.commit_url and run.commit):
+        """The run's commit in the repository."""
+        if not run.commit:
             return None
-        return self.commit_url.replace("{commit}", quote(run.commit, safe=""))
+        commit = quote(run.commit, safe="")
+        if self.commit_url:
+            return self.commit_url.replace("{commit}", commit)
+        return self._in_repository(f"commit/{commit}")
+
+    def commits(self, before: Run, after: Run) -> str | None:
+        """The commits between two runs; the later one where ranges have no address."""
+        if not (before.commit and after.commit) or before.commit == after.commit:
+            return self.commit(after)
+        first, last = quote(before.commit, safe=""), quote(after.commit, safe="")
+        return self._in_repository(f"compare/{first}...{last}") or self.commit(after)
+
+    def _in_repository(self, path: str) -> str | None:
+        if not self.repository_url:
+            return None
+        return f"{self.repository_url.rstrip('/').removesuffix('.git')}/{path}"
 
 
 NO_LINKS = Links()
@@ -41,15 +80,28 @@ def brief(kernel: Kernel) -> str:
     return shorten(kernel.op, 36) + shape
 
 
+def flag_words(flag: str) -> str:
+    """A kernel's flag as a reader would say it."""
+    return _FLAG_WORDS.get(flag) or flag.replace("_", " ")
+
+
+def rate(kernel: Kernel, name: str) -> float | None:
+    """One of a kernel's figures in TFLOP/s. They say nothing of one with no FLOPs."""
+    return getattr(kernel, name) if kernel.flops else None
+
+
 def short_commit(run: Run) -> str | None:
+    """Enough of the commit to find it."""
     return run.commit and run.commit[:10]
 
 
 def date_of(run: Run) -> str:
+    """The run's date in UTC, with its time unless that is midnight."""
     return f"{run.date:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
 
 
 def describe(run: Run) -> str:
+    """A run in one line: its name, commit, branch and date."""
     facts = [short_commit(run), run.branch, f"{run.date:%Y-%m-%d}"]
     facts.append(f"per rank of {run.ranks}" if run.ranks > 1 else None)
     name = run.name if run.id else f"{run.label} on {run.hardware}"
@@ -57,6 +109,7 @@ def describe(run: Run) -> str:
 
 
 def annotation(run: Run) -> str:
+    """Whether the run was accepted or excluded, and why."""
     marks = {"accepted": run.accepted, "excluded": run.excluded}
     return "; ".join(
         f"{kind}: {reason}" if reason else kind
@@ -66,12 +119,19 @@ def annotation(run: Run) -> str:
 
 
 def arrow(before: Any, after: Any, form: Callable[[Any], str] = str) -> str | None:
-    """Both values, or one where they read the same."""
-    old, new = (None if value is None else form(value) for value in (before, after))
-    return old if old == new else f"{old or UNKNOWN} → {new or UNKNOWN}"
+    """Both values, or one where they read the same. Numbers sort by the later."""
+    if before is None and after is None:
+        return None
+    old = UNKNOWN if before is None else form(before)
+    new = UNKNOWN if after is None else form(after)
+    text = old if old == new else f"{old} → {new}"
+    if isinstance(before, str) or isinstance(after, str):
+        return text
+    return Ranked(text, after)
 
 
 def undrawn(plot: Plot, where: str = "") -> str:
+    """Sentences on the kernels that a roofline leaves out, each after a space."""
     reasons = [f"{counted(n, 'kernel')} with {why}" for why, n in plot.undrawn.items()]
     outside = sum(map(plot.is_outside, plot.points))
     specks = (
@@ -84,6 +144,8 @@ def undrawn(plot: Plot, where: str = "") -> str:
 
 
 def kernel_columns(kernel: Callable[[T], Kernel]) -> list[Column[T]]:
+    """The op and the shape. On a page, the op opens the kernel."""
+
     def details(row: T) -> dict[str, str | None]:
         found = kernel(row)
         return {
@@ -91,12 +153,17 @@ def kernel_columns(kernel: Callable[[T], Kernel]) -> list[Column[T]]:
             "GPU kernels": "\n".join(
                 shorten(name, 200) for name in found.gpu_kernels[:8]
             ),
-            "Id": found.id,
         }
 
     return [
-        Column("Op", Unit.NAME, lambda row: kernel(row).op, details=details),
-        Column("Shape", Unit.NAME, lambda row: kernel(row).shape),
+        Column(
+            "Op",
+            Unit.NAME,
+            lambda row: kernel(row).op,
+            details=details,
+            kernels=lambda row: [kernel(row)],
+        ),
+        Column("Shape", Unit.NAME, lambda row: kernel(row).shape, beneath=True),
     ]
 
 
@@ -104,12 +171,13 @@ def metric(
     title: str, unit: Unit, name: str, media: Medium = Medium.ALL, **options: Any
 ) -> Column[Any]:
     """A column of one attribute of the row."""
-    return Column(title, unit, lambda row: getattr(row, name), media, **options)
+    return Column(title, unit, attrgetter(name), media, **options)
 
 
 def run_columns(
     run: Callable[[T], Run], links: Links, media: Medium = Medium.ALL
 ) -> list[Column[T]]:
+    """A run's label, commit and date."""
     return [
         Column(
             "Run",
@@ -128,13 +196,17 @@ def run_columns(
     ]
 
 
+def roofline_share(analysis: RunAnalysis) -> float | None:
+    """The share of kernel time that the run's efficiency speaks for."""
+    rated = (k for k in analysis.kernels if k.efficiency_pct is not None)
+    return share(time_of(rated), analysis.run.kernel_time_us)
+
+
 def runs_used(analyses: Sequence[RunAnalysis], links: Links) -> Table[RunAnalysis]:
+    """The runs that a document rests on."""
+
     def tags(run: Run) -> str:
         return ", ".join(f"{key}={value}" for key, value in run.tags.items())
-
-    def unmodelled(analysis: RunAnalysis) -> float | None:
-        modelled = analysis.summary.modelled_time_pct
-        return None if modelled is None else max(100 - modelled, 0)
 
     columns: list[Column[RunAnalysis]] = [
         *run_columns(lambda a: a.run, links),
@@ -148,14 +220,16 @@ def runs_used(analyses: Sequence[RunAnalysis], links: Links) -> Table[RunAnalysi
             Unit.TEXT,
             lambda a: a.run.bytes_kind if a.run.modelled_time_us else None,
         ),
-        Column("Kernel time", Unit.TIME, lambda a: a.run.kernel_time_us),
-        Column("Unmodelled", Unit.PERCENT, unmodelled),
-        Column("Flagged", Unit.PERCENT, lambda a: a.summary.flagged_time_pct),
+        Column(
+            "Kernel time", Unit.TIME, lambda a: a.run.kernel_time_us, essential=True
+        ),
+        Column("Time with a roofline", Unit.PERCENT, roofline_share),
     ]
     return Table("Runs", analyses, columns, Medium.WIDE)
 
 
 def bandwidth_of(profile: Profile) -> str:
+    """The bandwidth of a device's memory and caches, in words."""
     words = f"{number(profile.bandwidth)} TB/s ({profile.bandwidth_kind})"
     caches = (
         f", {level.upper()} {number(rate)} TB/s"
@@ -167,6 +241,8 @@ def bandwidth_of(profile: Profile) -> str:
 def ceilings_table(
     used: Sequence[tuple[Profile, Sequence[Ceiling]]], media: Medium = Medium.ALL
 ) -> Table[tuple[Profile, Ceiling]]:
+    """The compute ceilings of each profile, with its bandwidth in the note."""
+
     def spec(ceiling: Ceiling) -> str:
         return ceiling.compute_spec + (
             f" (as {ceiling.same_as})" if ceiling.same_as else ""
@@ -181,8 +257,8 @@ def ceilings_table(
         Column("Compute spec", Unit.TEXT, lambda row: spec(row[1])),
         Column("Theoretical", Unit.NUMBER, lambda row: row[1].theoretical),
         Column("Achievable", Unit.NUMBER, lambda row: row[1].measured),
-        Column("Ridge MTF", Unit.NUMBER, lambda row: row[1].ai_ridge_mtf),
-        Column("Ridge MAF", Unit.NUMBER, lambda row: row[1].ai_ridge_maf),
+        Column("Theoretical ridge", Unit.NUMBER, lambda row: row[1].ai_ridge_mtf),
+        Column("Achievable ridge", Unit.NUMBER, lambda row: row[1].ai_ridge_maf),
     ]
     bandwidths = dict.fromkeys(f"{p.name} {bandwidth_of(p)}" for p, _ in used)
     note = f"TFLOP/s, and ridges in FLOP/byte. Bandwidth: {'; '.join(bandwidths)}."
