@@ -5,16 +5,17 @@ from datetime import date as Date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from rooflinedb.analysis.compare.comparison import MIN_CHANGE_PCT, Comparisons
+from rooflinedb.analysis.compare.comparison import Comparisons
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.analysis.series.history import History
 from rooflinedb.analysis.series.shifts import Changes, Check
 from rooflinedb.errors import InputError
 from rooflinedb.readers.dates import parse_date
 from rooflinedb.records import Profile, Run, Tags
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.usecases import compare, ingest, series
-from rooflinedb.usecases.gate import WINDOW, Gate
+from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.query import run_sql
 from rooflinedb.usecases.select import Line, list_runs, scope
 
@@ -25,12 +26,15 @@ if TYPE_CHECKING:
 class Database:
     """A SQLite file or a PostgreSQL URL; by default, the one that the command uses.
 
-    Only `ingest` creates it. Wherever a run is asked for, give a `Run` or any text
+    The settings are read once, when it is opened, and stand in for every argument
+    that is left out. Only `ingest` creates the database.
+    Wherever a run is asked for, give a `Run` or any text
     that the command takes; `show` and `compare` also take a report's path.
     """
 
     def __init__(self, location: str | Path | None = None) -> None:
-        self._store = Store(location)
+        self._settings = Settings.load(db=location and str(location))
+        self._store = Store.of(self._settings)
 
     def __enter__(self) -> Self:
         return self
@@ -58,10 +62,11 @@ class Database:
         paths = [report] if isinstance(report, str | Path) else report
         if not paths:
             raise InputError("There is no report to ingest: the list is empty.")
+        hardware = hardware or self._settings.hardware
         profile = hardware if isinstance(hardware, Profile) else None
         given = Tags(
             hardware=str(hardware) if hardware and not profile else None,
-            model=model,
+            model=model or self._settings.model,
             label=label,
             commit=commit,
             branch=branch,
@@ -81,7 +86,11 @@ class Database:
         self, run: Run | str | Path = "latest", *, hardware: str | None = None
     ) -> RunAnalysis:
         return compare.load(
-            self._store, run if isinstance(run, Path) else _text(run), None, hardware
+            self._store,
+            run if isinstance(run, Path) else _text(run),
+            None,
+            hardware,
+            self._settings,
         )
 
     def compare(
@@ -89,16 +98,15 @@ class Database:
         baseline: Run | str | Path,
         *candidates: Run | str | Path,
         hardware: str | None = None,
-        min_change_pct: float = MIN_CHANGE_PCT,
+        min_change_pct: float | None = None,
     ) -> Comparisons:
         runs = [
             run if isinstance(run, Path) else _text(run)
             for run in (baseline, *candidates)
         ]
+        settings = self._settings.with_options(compare_min_change=min_change_pct)
         devices = [hardware] if hardware else []
-        return compare.compare(
-            self._store, runs, hardware=devices, min_change_pct=min_change_pct
-        )
+        return compare.compare(self._store, runs, hardware=devices, settings=settings)
 
     def check(
         self,
@@ -109,11 +117,17 @@ class Database:
         branch: str | None = None,
         main_branch: str | None = None,
         baseline: Run | str | None = None,
-        window: int = WINDOW,
+        window: int | None = None,
+        min_change: float | None = None,
     ) -> Check:
-        gate = Gate(self._store, Line(model, hardware, branch, main_branch), window)
-        return gate.check(
-            _text(run) if run else None, _text(baseline) if baseline else None
+        """The gate's verdict on a run; by default, the main branch's latest."""
+        settings = self._settings.with_options(
+            main_branch=main_branch, window=window, min_change=min_change
+        )
+        judged = _text(run) if run else None
+        line = Line.chosen(settings, model, hardware, branch, judged)
+        return Gate.of(self._store, line, settings).check(
+            judged, _text(baseline) if baseline else None
         )
 
     def history(
@@ -125,8 +139,10 @@ class Database:
         main_branch: str | None = None,
         op: str | None = None,
     ) -> History:
+        """Time, bound and efficiency of a series over its commits."""
+        settings = self._settings.with_options(main_branch=main_branch)
         return series.history(
-            self._store, Line(model, hardware, branch, main_branch), op
+            self._store, Line.chosen(settings, model, hardware, branch), op
         )
 
     def changes(
@@ -136,8 +152,14 @@ class Database:
         hardware: str | None = None,
         branch: str | None = None,
         main_branch: str | None = None,
+        min_change: float | None = None,
     ) -> Changes:
-        return series.changes(self._store, Line(model, hardware, branch, main_branch))
+        """The lasting changes in a series, largest first."""
+        settings = self._settings.with_options(
+            main_branch=main_branch, min_change=min_change
+        )
+        line = Line.chosen(settings, model, hardware, branch)
+        return series.changes(self._store, line, settings.min_change)
 
     def sql(self, query: str) -> "pd.DataFrame":
         """One read-only query over the documented views."""

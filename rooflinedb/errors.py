@@ -19,3 +19,18 @@ class DatabaseError(RooflineError):
 
 class OutputError(RooflineError):
     """A file that cannot be written."""
+
+
+class SettingsError(RooflineError):
+    """A settings file or an environment variable that cannot be used."""
+
+
+class OptionError(SettingsError):
+    """A setting that was given as an option or argument, and cannot be used."""
+
+    def __init__(self, key: str, expected: str) -> None:
+        super().__init__(key, expected)
+        self.key, self.expected = key, expected
+
+    def __str__(self) -> str:
+        return f"{self.key} must be {self.expected}."

@@ -10,6 +10,7 @@ from hypothesis import settings
 from sqlalchemy import make_url
 
 from rooflinedb.cli import main
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 
 settings.register_profile(
@@ -29,8 +30,8 @@ def pytest_terminal_summary(terminalreporter):
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "80")
-    for name in ("DB", "MAIN_BRANCH", "LOCK_WAIT"):
-        monkeypatch.delenv(f"ROOFLINEDB_{name}", raising=False)
+    for name in vars(Settings()):
+        monkeypatch.delenv(f"ROOFLINEDB_{name.upper()}", raising=False)
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ from rooflinedb.cli import (
 from rooflinedb.cli.db import app as db_app
 from rooflinedb.cli.options import Db
 from rooflinedb.cli.output import FAILED, USAGE, error
-from rooflinedb.errors import RooflineError
+from rooflinedb.errors import OptionError, RooflineError
 from rooflinedb.version import __version__
 
 app = typer.Typer(
@@ -129,6 +129,10 @@ def main() -> None:
     gc.set_threshold(100_000)
     try:
         app()
+    except OptionError as problem:
+        flag = problem.key.removeprefix("compare_").replace("_", "-")
+        error(f"--{flag} must be {problem.expected}.")
+        sys.exit(USAGE)
     except (RooflineError, OSError) as problem:
         error(str(problem))
         sys.exit(FAILED)

@@ -1,6 +1,6 @@
 """`rooflinedb alias`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,7 @@ from rooflinedb.cli.options import (
     option,
 )
 from rooflinedb.cli.output import Output
-
-if TYPE_CHECKING:
-    pass
+from rooflinedb.settings import Settings
 
 
 def alias(
@@ -37,7 +35,7 @@ def alias(
     from rooflinedb.store import Store
     from rooflinedb.usecases import edit
 
-    store = Store(db)
+    store = Store.of(Settings.load(db=db))
     if old:
         edit.set_alias(store, old, None if undo else new)
     known = edit.aliases(store)

@@ -13,6 +13,7 @@ from rooflinedb.cli.options import (
     Top,
 )
 from rooflinedb.cli.output import Output
+from rooflinedb.settings import Settings
 
 
 def changes(
@@ -21,7 +22,7 @@ def changes(
     branch: Branch = None,
     main_branch: MainBranch = None,
     last: Last = None,
-    min_change: MinChange = 2,
+    min_change: MinChange = None,
     top: Top = 20,
     markdown: Markdown = None,
     as_json: Json = False,
@@ -37,8 +38,8 @@ def changes(
     from rooflinedb.usecases import series
     from rooflinedb.usecases.select import Line
 
+    settings = Settings.load(db=db, main_branch=main_branch, min_change=min_change)
     output = Output(as_json=as_json, markdown=markdown, top=top)
-    found = series.changes(
-        Store(db), Line(model, hardware, branch, main_branch), min_change, last
-    )
+    line = Line.chosen(settings, model, hardware, branch)
+    found = series.changes(Store.of(settings), line, settings.min_change, last)
     output.deliver(found, changes_document(found))

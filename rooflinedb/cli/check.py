@@ -1,6 +1,5 @@
 """`rooflinedb check`."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -17,13 +16,10 @@ from rooflinedb.cli.options import (
     Top,
     argument,
     option,
+    setting,
 )
 from rooflinedb.cli.output import REGRESSION, Output
-
-
-class FailOn(StrEnum):
-    regression = "regression"
-    suspect = "suspect"
+from rooflinedb.settings import FailOn, Settings
 
 
 def check(
@@ -42,13 +38,24 @@ def check(
         ),
     ] = None,
     fail_on: Annotated[
-        FailOn, option("--fail-on", "The verdict from which the exit code is 3.")
-    ] = FailOn.regression,
+        FailOn | None,
+        setting(
+            "--fail-on",
+            "The verdict from which the exit code is 3.",
+            None,
+            Settings.fail_on,
+        ),
+    ] = None,
     window: Annotated[
-        int,
-        option("--window", "For how many runs a regression keeps failing.", "N", min=2),
-    ] = 20,
-    min_change: MinChange = 2,
+        int | None,
+        setting(
+            "--window",
+            "For how many runs a regression keeps failing.",
+            "N",
+            Settings.window,
+        ),
+    ] = None,
+    min_change: MinChange = None,
     replay: Annotated[
         bool, option("--replay", "Give the verdict of each past run, and exit 0.")
     ] = False,
@@ -67,15 +74,21 @@ def check(
     from rooflinedb.usecases.gate import Gate
     from rooflinedb.usecases.select import Line
 
-    output = Output(as_json=as_json, markdown=markdown, top=top)
-    gate = Gate(
-        Store(db), Line(model, hardware, branch, main_branch), window, min_change
+    settings = Settings.load(
+        db=db,
+        main_branch=main_branch,
+        window=window,
+        min_change=min_change,
+        fail_on=fail_on,
     )
+    output = Output(as_json=as_json, markdown=markdown, top=top)
+    line = Line.chosen(settings, model, hardware, branch, run)
+    gate = Gate.of(Store.of(settings), line, settings)
     if replay:
         checks = gate.replay(run, baseline)
         output.deliver(checks, replay_document(checks))
         return
     found = gate.check(run, baseline)
     output.deliver(found, check_document(found))
-    if found.verdict in (FailOn.regression, fail_on):
+    if found.verdict in (FailOn.regression, settings.fail_on):
         raise typer.Exit(REGRESSION)

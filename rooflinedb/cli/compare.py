@@ -11,15 +11,16 @@ from rooflinedb.cli.options import (
     Html,
     Json,
     Markdown,
-    MinChange,
     Model,
     Plot,
     Xlsx,
     argument,
     key_values,
     option,
+    setting,
 )
 from rooflinedb.cli.output import Output
+from rooflinedb.settings import Settings
 
 
 class Bound(StrEnum):
@@ -38,7 +39,15 @@ def compare(
         list[str] | None,
         option("--hardware", "Once for all runs, or once for each.", "H"),
     ] = None,
-    min_change: MinChange = 5,
+    min_change: Annotated[
+        float | None,
+        setting(
+            "--min-change",
+            "The smallest change per call that counts.",
+            "PCT",
+            Settings.compare_min_change,
+        ),
+    ] = None,
     alias: Annotated[
         list[str] | None, option("--alias", "An op's old and new name.", "OLD=NEW")
     ] = None,
@@ -77,6 +86,7 @@ def compare(
     from rooflinedb.store import Store
     from rooflinedb.usecases import compare as use
 
+    settings = Settings.load(db=db, compare_min_change=min_change)
     output = Output(
         as_json=as_json,
         html=html,
@@ -87,12 +97,12 @@ def compare(
         inputs=[base, *candidates],
     )
     found = use.compare(
-        Store(db),
+        Store.of(settings),
         [base, *candidates],
         model=model,
         hardware=hardware or (),
         aliases=key_values(alias, "--alias"),
-        min_change_pct=min_change,
+        settings=settings,
         only=Filter(op, category, bound, top),
     )
     output.deliver(found, comparisons_document(found))

@@ -7,6 +7,7 @@ import typer
 
 from rooflinedb.cli.options import Db, Json, argument, option
 from rooflinedb.cli.output import FAILED, error, note, print_json, progress, say
+from rooflinedb.settings import Settings
 from rooflinedb.text import counted, listing
 
 app = typer.Typer(
@@ -30,7 +31,7 @@ def backup(
     from rooflinedb.store import Store
     from rooflinedb.usecases import backup as use
 
-    use.backup(Store(db), file)
+    use.backup(Store.of(Settings.load(db=db)), file)
     _finish({"file": str(file)}, f"Wrote {file}", [], as_json)
 
 
@@ -51,7 +52,9 @@ def merge(
     from rooflinedb.store import Store
     from rooflinedb.usecases import merge as use
 
-    merged = use.merge(Store(db), Store(source), keep_both, progress)
+    settings = Settings.load(db=db)
+    theirs = Store(source, settings.lock_wait)
+    merged = use.merge(Store.of(settings), theirs, keep_both, progress)
     if merged.updated:
         note(f"Added tags or annotations to {listing(merged.updated)}.")
     line = (
@@ -71,7 +74,7 @@ def verify(as_json: Json = False, db: Db = None) -> None:
     from rooflinedb.store import Store
     from rooflinedb.usecases import verify as use
 
-    found = use.verify(Store(db), progress)
+    found = use.verify(Store.of(Settings.load(db=db)), progress)
     _finish(
         found,
         f"Checked {counted(found.runs, 'run')}: {counted(len(found.faults), 'fault')}.",

@@ -1,6 +1,6 @@
 """`rooflinedb delete`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rooflinedb.cli.options import (
     Db,
@@ -10,10 +10,8 @@ from rooflinedb.cli.options import (
 )
 from rooflinedb.cli.output import confirm
 from rooflinedb.cli.run_edits import list_runs
+from rooflinedb.settings import Settings
 from rooflinedb.text import listing
-
-if TYPE_CHECKING:
-    pass
 
 
 def delete(
@@ -30,7 +28,7 @@ def delete(
     from rooflinedb.store import Store
     from rooflinedb.usecases import edit
 
-    store = Store(db)
+    store = Store.of(Settings.load(db=db))
     found = edit.find(store, runs)
     confirm(f"Remove {listing(run.name for run in found)}?", yes)
     edit.delete(store, found)

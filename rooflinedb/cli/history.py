@@ -14,6 +14,7 @@ from rooflinedb.cli.options import (
     option,
 )
 from rooflinedb.cli.output import Output
+from rooflinedb.settings import Settings
 
 
 def history(
@@ -48,9 +49,9 @@ def history(
     from rooflinedb.usecases import series
     from rooflinedb.usecases.select import Line
 
-    found = series.history(
-        Store(db), Line(model, hardware, branch, main_branch), op, top, last
-    )
+    settings = Settings.load(db=db, main_branch=main_branch)
+    line = Line.chosen(settings, model, hardware, branch)
+    found = series.history(Store.of(settings), line, op, top, last)
     if csv and not as_json:
         rows = history_rows(found, chosen=bool(op))
         print(csv_text(rows[0], [list(row.values()) for row in rows]), end="")

@@ -22,6 +22,7 @@ from rooflinedb.cli.options import (
 from rooflinedb.cli.output import FAILED, error, print_json, progress, say, warn
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.formatting import duration
+from rooflinedb.settings import Settings
 from rooflinedb.text import counted
 
 if TYPE_CHECKING:
@@ -77,9 +78,11 @@ def ingest(
     from rooflinedb.usecases import ingest as use
     from rooflinedb.usecases.profiles import find_profile
 
+    settings = Settings.load(db=db, model=model, hardware=hardware)
+    model, hardware = settings.model, settings.hardware
     tags = tags_from(hardware, model, label, commit, branch, date, tag)
     tags = _with_checkout(tags, git) if git else tags
-    store = Store(db)
+    store = Store.of(settings)
     if hardware:
         find_profile(store, hardware)  # one error for a wrong name, not one per report
     jobs = (

@@ -14,6 +14,7 @@ from rooflinedb.cli.options import (
     option,
 )
 from rooflinedb.cli.output import Output
+from rooflinedb.settings import Settings
 
 
 def matrix(
@@ -38,6 +39,7 @@ def matrix(
     from rooflinedb.store import Store
     from rooflinedb.usecases import compare as use
 
+    settings = Settings.load(db=db, main_branch=main_branch)
     output = Output(as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top)
-    found = use.matrix(Store(db), against, main_branch)
+    found = use.matrix(Store.of(settings), against, settings.main_branch)
     output.deliver(found, matrix_document(found))

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rooflinedb.settings import Settings
+
 if TYPE_CHECKING:
     from rooflinedb.records import Tags
 
@@ -13,6 +15,14 @@ ROWS = 10  # of each long table, in the terminal
 
 def option(name: str, help: str, metavar: str | None = None, **settings: Any) -> Any:
     return typer.Option(name, help=help, metavar=metavar, **settings)
+
+
+def setting(name: str, help: str, metavar: str | None, default: object) -> Any:
+    """An option that the settings may give instead, and that they validate.
+
+    Its own default is None, so that an option left out differs from one given.
+    """
+    return option(name, f"{help} Else from the settings, else {default}.", metavar)
 
 
 def argument(metavar: str, help: str) -> Any:
@@ -36,11 +46,7 @@ def chart_option(name: str) -> Any:
 
 Db = Annotated[
     str | None,
-    option(
-        "--db",
-        "SQLite file or PostgreSQL URL; else ROOFLINEDB_DB, else rooflinedb.sqlite.",
-        "PATH_OR_URL",
-    ),
+    setting("--db", "SQLite file or PostgreSQL URL.", "PATH_OR_URL", Settings.db),
 ]
 # So that a script can pass --db to every command alike.
 UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
@@ -77,17 +83,12 @@ FreeTags = Annotated[
 ]
 MainBranch = Annotated[
     str | None,
-    option(
-        "--main-branch",
-        "The branch that is history; else main or master.",
-        "B",
-        envvar="ROOFLINEDB_MAIN_BRANCH",
-    ),
+    setting("--main-branch", "The branch that is history.", "B", "main or master"),
 ]
 MinChange = Annotated[
-    float,
-    option(
-        "--min-change", "The smallest change that counts, in percent.", "PCT", min=0
+    float | None,
+    setting(
+        "--min-change", "The smallest change that counts.", "PCT", Settings.min_change
     ),
 ]
 Last = Annotated[int | None, option("--last", "Only the newest runs.", "N", min=1)]

@@ -1,6 +1,6 @@
 """`rooflinedb prune`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rooflinedb.cli.options import (
     Db,
@@ -13,10 +13,8 @@ from rooflinedb.cli.options import (
 )
 from rooflinedb.cli.output import confirm, progress
 from rooflinedb.cli.run_edits import list_runs
+from rooflinedb.settings import Settings
 from rooflinedb.text import counted
-
-if TYPE_CHECKING:
-    pass
 
 
 def prune(
@@ -53,12 +51,13 @@ def prune(
     from rooflinedb.usecases import edit, series
     from rooflinedb.usecases.select import scope
 
-    store = Store(db)
-    lines = series.lines_in(store, scope(model, hardware), main_branch)
+    settings = Settings.load(db=db, main_branch=main_branch)
+    store = Store.of(settings)
+    lines = series.lines_in(store, scope(model, hardware), settings.main_branch)
     spare = [
         run
         for line in progress(lines)
-        for run in series.prunable(store, line, keep, every)
+        for run in series.prunable(store, line, keep, every, settings.min_change)
     ]
     if spare and not dry_run:
         confirm(f"Remove {counted(len(spare), 'run')}? --dry-run lists them.", yes)

@@ -1,6 +1,6 @@
 """`rooflinedb recompute`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,9 +13,7 @@ from rooflinedb.cli.options import (
 from rooflinedb.cli.output import FAILED, error, progress
 from rooflinedb.cli.run_edits import list_runs
 from rooflinedb.errors import InputError, RunError
-
-if TYPE_CHECKING:
-    pass
+from rooflinedb.settings import Settings
 
 
 def recompute(
@@ -35,7 +33,7 @@ def recompute(
     from rooflinedb.usecases import edit
     from rooflinedb.usecases.profiles import find_profile
 
-    store = Store(db)
+    store = Store.of(Settings.load(db=db))
     profile = find_profile(store, hardware) if hardware else None
     wanted, done = edit.runs_to_recompute(store, runs or [], profile), []
     for run in progress(wanted):

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from rooflinedb.cli.output import Output, print_json, say
+from rooflinedb.settings import Settings
 from rooflinedb.text import counted
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def annotate(
     from rooflinedb.usecases import edit
     from rooflinedb.usecases.select import scope
 
-    store = Store(db)
+    store = Store.of(Settings.load(db=db))
     [run] = edit.find(store, [text], scope(model, hardware))
     run = (edit.accept if kind == "accepted" else edit.exclude)(store, run, reason)
     if as_json:

@@ -8,6 +8,7 @@ from rooflinedb.cli.options import (
     Model,
 )
 from rooflinedb.cli.output import Output
+from rooflinedb.settings import Settings
 
 
 def runs(
@@ -29,5 +30,5 @@ def runs(
     from rooflinedb.usecases.select import list_runs, scope
 
     where = replace(scope(model, hardware), branches=[branch] if branch else None)
-    found = list_runs(Store(db), where)
+    found = list_runs(Store.of(Settings.load(db=db)), where)
     Output(as_json=as_json).deliver(found, runs_document(found))

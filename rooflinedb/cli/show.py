@@ -16,6 +16,7 @@ from rooflinedb.cli.options import (
     argument,
 )
 from rooflinedb.cli.output import Output
+from rooflinedb.settings import Settings
 
 
 def show(
@@ -41,6 +42,7 @@ def show(
     from rooflinedb.store import Store
     from rooflinedb.usecases.compare import load
 
+    settings = Settings.load(db=db)
     output = Output(
         as_json=as_json,
         html=html,
@@ -50,5 +52,5 @@ def show(
         top=top,
         inputs=[run],
     )
-    analysis = load(Store(db), run, model, hardware)
+    analysis = load(Store.of(settings), run, model, hardware, settings)
     output.deliver(analysis, run_document(analysis))

@@ -8,31 +8,46 @@ from rooflinedb.cli.options import (
     Json,
     MainBranch,
     argument,
-    option,
+    setting,
 )
 from rooflinedb.cli.output import print_json, progress, say
-from rooflinedb.text import clean, counted
+from rooflinedb.settings import Settings
+from rooflinedb.text import counted
 
 
 def site(
     out_dir: Annotated[Path, argument("OUT_DIR", "The folder to write to.")],
     detail: Annotated[
-        int,
-        option(
-            "--detail", "Runs of each series that get pages of their own.", "N", min=0
+        int | None,
+        setting(
+            "--detail",
+            "Runs of each series that get pages of their own.",
+            "N",
+            Settings.detail,
         ),
-    ] = 30,
+    ] = None,
     depth: Annotated[
-        int,
-        option("--depth", "Runs that kernel histories and changes cover.", "N", min=1),
-    ] = 180,
+        int | None,
+        setting(
+            "--depth",
+            "Runs that kernel histories and changes cover.",
+            "N",
+            Settings.depth,
+        ),
+    ] = None,
     commit_url: Annotated[
         str | None,
-        option("--commit-url", "Link commits here; {commit} stands for one.", "URL"),
+        setting(
+            "--commit-url",
+            "Link commits here; {commit} stands for one.",
+            "URL",
+            "no links",
+        ),
     ] = None,
     title: Annotated[
-        str, option("--title", "The front page's title.", "TEXT")
-    ] = "GPU performance",
+        str | None,
+        setting("--title", "The front page's title.", "TEXT", Settings.title),
+    ] = None,
     main_branch: MainBranch = None,
     as_json: Json = False,
     db: Db = None,
@@ -43,16 +58,17 @@ def site(
     rooflinedb site public --commit-url 'https://example.org/repo/commit/{commit}'
     """
     from rooflinedb.store import Store
-    from rooflinedb.usecases.site import SiteOptions, build_site
+    from rooflinedb.usecases.site import build_site
 
-    options = SiteOptions(
+    settings = Settings.load(
+        db=db,
         detail=detail,
         depth=depth,
         commit_url=commit_url,
         main_branch=main_branch,
-        title=clean(title),
+        title=title,
     )
-    built = build_site(Store(db), out_dir, options, progress)
+    built = build_site(Store.of(settings), out_dir, settings, progress)
     if as_json:
         print_json(built)
     else:

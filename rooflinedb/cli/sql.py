@@ -9,6 +9,7 @@ from rooflinedb.cli.options import (
     argument,
 )
 from rooflinedb.cli.output import Output, print_json
+from rooflinedb.settings import Settings
 
 
 def sql(
@@ -29,7 +30,7 @@ def sql(
     from rooflinedb.store import Store
     from rooflinedb.usecases.query import run_sql
 
-    names, rows = run_sql(Store(db), query)
+    names, rows = run_sql(Store.of(Settings.load(db=db)), query)
     if as_json:
         print_json([dict(zip(names, row, strict=True)) for row in rows])
     elif csv:

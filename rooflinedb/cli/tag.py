@@ -1,6 +1,6 @@
 """`rooflinedb tag`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -21,9 +21,7 @@ from rooflinedb.cli.options import (
 )
 from rooflinedb.cli.output import warn
 from rooflinedb.cli.run_edits import list_runs
-
-if TYPE_CHECKING:
-    pass
+from rooflinedb.settings import Settings
 
 
 def tag(
@@ -58,7 +56,7 @@ def tag(
     tags = tags_from(
         hardware, model, label, commit, branch, date, [*(pairs or ()), *(tag or ())]
     )
-    tagged = edit.retag(Store(db), run, tags, remove or ())
+    tagged = edit.retag(Store.of(Settings.load(db=db)), run, tags, remove or ())
     if hardware and tagged.bytes_kind == "measured":
         warn(
             "Any ceilings from its roofline.csv are replaced; ingest it again to get "

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Engine
 
 from rooflinedb.errors import DatabaseError
+from rooflinedb.settings import Settings
 from rooflinedb.store import migrate, schema
 from rooflinedb.store.connection import open_engine, transaction
 from rooflinedb.store.location import Location
@@ -16,9 +17,16 @@ from rooflinedb.store.location import Location
 class Store:
     """A database that is not touched until a transaction needs it."""
 
-    def __init__(self, where: str | Path | None = None) -> None:
-        self.location = Location.parse(where)
+    def __init__(
+        self, where: str | Path, lock_wait: float = Settings.lock_wait
+    ) -> None:
+        self.location = Location.parse(where, lock_wait)
         self._up_to_date = False
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Store":
+        """The database that the settings name."""
+        return cls(settings.db, settings.lock_wait)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

@@ -1,6 +1,5 @@
 """Connections and transactions: one writer at a time, and readers see whole runs."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,6 @@ from sqlalchemy.exc import DBAPIError
 from rooflinedb.errors import DatabaseError
 from rooflinedb.store.location import Location
 
-LOCK_WAIT_SECONDS = 120
 # Any number will do, as long as every release takes the same lock.
 _WRITERS_LOCK = 0x726F6F66
 
@@ -24,7 +22,10 @@ def open_engine(location: Location) -> Engine:
             # The driver's own transactions begin too late to be safe under a race. The
             # rollback journal stays: WAL fails on network file systems.
             return sqlite3.connect(
-                file, timeout=lock_wait(), isolation_level=None, check_same_thread=False
+                file,
+                timeout=location.lock_wait,
+                isolation_level=None,
+                check_same_thread=False,
             )
 
         return create_engine("sqlite://", creator=connect, poolclass=QueuePool)
@@ -54,7 +55,7 @@ def transaction(
             ]
         else:
             setup = [
-                f"SET LOCAL lock_timeout = {max(round(lock_wait() * 1000), 1)}",
+                f"SET LOCAL lock_timeout = {max(round(location.lock_wait * 1000), 1)}",
                 f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
                 if write
                 else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY",
@@ -73,15 +74,17 @@ def failures_of(location: Location) -> Iterator[None]:
     except (DBAPIError, sqlite3.Error) as error:
         reason = " ".join(str(getattr(error, "orig", error)).split())
         # Not chained: the driver's error may hold the connection's parameters.
-        raise DatabaseError(f"{location}: {reason}. {_advice(reason)}") from None
+        raise DatabaseError(
+            f"{location}: {reason}. {_advice(reason, location.lock_wait)}"
+        ) from None
 
 
-def _advice(reason: str) -> str:
+def _advice(reason: str, lock_wait: float) -> str:
     advice = {
         (
             "locked",
             "lock timeout",
-        ): f"Another job held it for over {lock_wait():g} s. Try "
+        ): f"Another job held it for over {lock_wait:g} s. Try "
         "again, or set ROOFLINEDB_LOCK_WAIT to more seconds.",
         ("full", "disk I/O", "No space"): "Free some space and run the command again; "
         "the stored runs are whole.",
@@ -99,12 +102,3 @@ def _advice(reason: str) -> str:
         text for words, text in advice.items() if any(word in reason for word in words)
     )
     return next(found, "Check --db and ROOFLINEDB_DB.")
-
-
-def lock_wait() -> float:
-    setting = os.environ.get("ROOFLINEDB_LOCK_WAIT") or str(LOCK_WAIT_SECONDS)
-    if not setting.replace(".", "", 1).isdecimal() or float(setting) > 86400:
-        raise DatabaseError(
-            f"ROOFLINEDB_LOCK_WAIT is '{setting}'; give seconds, up to 86400."
-        )
-    return float(setting)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, inspect
 
 from rooflinedb.errors import DatabaseError, OutputError
 from rooflinedb.files import data_folder, whole_file
-from rooflinedb.store.connection import lock_wait
+from rooflinedb.settings import Settings
 from rooflinedb.store.location import Location
 
 if TYPE_CHECKING:
@@ -65,11 +65,13 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
-def copy_file(source: Path, target: Path) -> None:
+def copy_file(
+    source: Path, target: Path, lock_wait: float = Settings.lock_wait
+) -> None:
     """A consistent copy of a SQLite file, whoever else is using it."""
     with (
         whole_file(target) as draft,
-        closing(sqlite3.connect(source, lock_wait())) as original,
+        closing(sqlite3.connect(source, timeout=lock_wait)) as original,
     ):
         # Taken here, the lock has a time-out; backup() would wait for it for ever.
         original.execute("BEGIN")
@@ -84,7 +86,11 @@ def copy_file(source: Path, target: Path) -> None:
 
 def _keep_copy(connection: Connection, location: Location, revision: str) -> None:
     if file := location.file:
-        copy_file(file, file.with_name(f"{file.name}.format-{revision}.bak"))
+        copy_file(
+            file,
+            file.with_name(f"{file.name}.format-{revision}.bak"),
+            location.lock_wait,
+        )
         return
     schema = f"rooflinedb_format_{revision}"
     connection.exec_driver_sql(f"CREATE SCHEMA {schema}")

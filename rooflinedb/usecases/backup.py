@@ -27,7 +27,7 @@ def backup(store: Store, target: Path) -> None:
                 _copy_everything(connection, copy)
             return
     with failures_of(store.location):
-        copy_file(source, target)
+        copy_file(source, target, store.location.lock_wait)
 
 
 def _copy_everything(source: Connection, target: Store) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from rooflinedb.analysis.compare import comparison
-from rooflinedb.analysis.compare.comparison import MIN_CHANGE_PCT, Comparisons
+from rooflinedb.analysis.compare.comparison import Comparisons
 from rooflinedb.analysis.compare.filtering import Filter
 from rooflinedb.analysis.compare.matrix import Matrix, tabulate
 from rooflinedb.analysis.opmodels.names import Aliases, current_name
@@ -15,6 +15,7 @@ from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.hardware import hardware_name, is_file_name, load_profile
 from rooflinedb.records import Tags
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_analysis
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
@@ -22,9 +23,15 @@ from rooflinedb.text import listing
 from rooflinedb.usecases.profiles import outdated
 from rooflinedb.usecases.select import Line, resolve, scope
 
+_DEFAULTS = Settings()
+
 
 def load(
-    store: Store, run: str | Path, model: str | None = None, hardware: str | None = None
+    store: Store,
+    run: str | Path,
+    model: str | None = None,
+    hardware: str | None = None,
+    settings: Settings = _DEFAULTS,
 ) -> RunAnalysis:
     """A stored run wins over a file of the same name; a Path is always a file."""
     if (
@@ -38,9 +45,8 @@ def load(
             return _stored(store, run, model, hardware)
     from rooflinedb.usecases.ingest import Job, analyse  # stored runs need no readers
 
-    return _warned(
-        *analyse(store, Job([Path(run)], Tags(model=model, hardware=hardware)))
-    )
+    tags = Tags(model=model or settings.model, hardware=hardware or settings.hardware)
+    return _warned(*analyse(store, Job([Path(run)], tags)))
 
 
 def compare(
@@ -50,7 +56,7 @@ def compare(
     model: str | None = None,
     hardware: Sequence[str] = (),
     aliases: Aliases | None = None,
-    min_change_pct: float = MIN_CHANGE_PCT,
+    settings: Settings = _DEFAULTS,
     only: Filter | None = None,
 ) -> Comparisons:
     """The first run is the baseline. `hardware` is one for all, or one for each."""
@@ -62,7 +68,7 @@ def compare(
         hardware if len(hardware) > 1 else [next(iter(hardware), None)] * len(runs)
     )
     loaded = [
-        load(store, run, model, device)
+        load(store, run, model, device, settings)
         for run, device in zip(runs, devices, strict=True)
     ]
     base, *candidates = _told_apart(loaded, runs)
@@ -72,7 +78,10 @@ def compare(
             renames = load_aliases(connection)
     for old, new in (aliases or {}).items():
         renames = with_alias(renames, old, new)
-    results = (comparison.compare(base, c, renames, min_change_pct) for c in candidates)
+    results = (
+        comparison.compare(base, c, renames, settings.compare_min_change)
+        for c in candidates
+    )
     return Comparisons(base.run, tuple(map((only or Filter()).apply, results)))
 
 

@@ -10,14 +10,14 @@ from sqlalchemy import Connection
 from rooflinedb.analysis import detection
 from rooflinedb.analysis.series.shifts import Check, check_of
 from rooflinedb.analysis.series.tracks import Series
+from rooflinedb.defaults import MIN_CHANGE_PCT, WINDOW
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.runs import Where, find_runs
 from rooflinedb.usecases.select import Line, no_runs_on, pair_in, resolve, scope
-from rooflinedb.usecases.series import MIN_STEP_PCT, StoredSource, runs_of
-
-WINDOW = 20
+from rooflinedb.usecases.series import StoredSource, runs_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,12 @@ class Gate:
     store: Store
     line: Line
     window: int = WINDOW
-    min_change_pct: float = MIN_STEP_PCT
+    min_change_pct: float = MIN_CHANGE_PCT
+
+    @classmethod
+    def of(cls, store: Store, line: Line, settings: Settings) -> "Gate":
+        """The gate with the settings' window and minimum change."""
+        return cls(store, line, settings.window, settings.min_change)
 
     def check(self, run: str | None = None, baseline: str | None = None) -> Check:
         with self.store.reading() as connection:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from rooflinedb.errors import RunError
 from rooflinedb.hardware import hardware_name
 from rooflinedb.records import Run
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.runs import Where, find_runs, series_in
 from rooflinedb.text import clean, listing
@@ -27,6 +28,20 @@ class Line:
     hardware: str | None = None
     branch: str | None = None
     main_branch: str | None = None
+
+    @classmethod
+    def chosen(
+        cls,
+        settings: Settings,
+        model: str | None = None,
+        hardware: str | None = None,
+        branch: str | None = None,
+        run: str | None = None,
+    ) -> "Line":
+        """The settings fill in what the user left out, unless the user named a run."""
+        if not run:
+            model, hardware = model or settings.model, hardware or settings.hardware
+        return cls(model, hardware, branch, settings.main_branch)
 
     @property
     def main(self) -> tuple[str | None, ...]:

@@ -8,6 +8,7 @@ from rooflinedb.analysis.series.history import History, history_of
 from rooflinedb.analysis.series.shifts import Changes, changes_in
 from rooflinedb.analysis.series.thinning import spare_runs
 from rooflinedb.analysis.series.tracks import Night, Series
+from rooflinedb.defaults import MIN_CHANGE_PCT
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
 from rooflinedb.store import Store
@@ -15,8 +16,6 @@ from rooflinedb.store.kernels import load_kernels
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
 from rooflinedb.store.series import load_night
 from rooflinedb.usecases.select import Line, no_runs_on, pair_in
-
-MIN_STEP_PCT = 2.0
 
 
 class StoredSource:
@@ -68,7 +67,7 @@ def history(
 def changes(
     store: Store,
     line: Line,
-    min_change_pct: float = MIN_STEP_PCT,
+    min_change_pct: float = MIN_CHANGE_PCT,
     last: int | None = None,
 ) -> Changes:
     return changes_among(
@@ -77,7 +76,7 @@ def changes(
 
 
 def changes_among(
-    runs: Sequence[Run], source: StoredSource, min_change_pct: float = MIN_STEP_PCT
+    runs: Sequence[Run], source: StoredSource, min_change_pct: float = MIN_CHANGE_PCT
 ) -> Changes:
     included = [run for run in runs if run.excluded is None]
     if not included:
@@ -100,10 +99,16 @@ def lines_in(store: Store, where: Where, main_branch: str | None) -> list[Line]:
     )
 
 
-def prunable(store: Store, line: Line, keep: int, every_days: int) -> list[Run]:
+def prunable(
+    store: Store,
+    line: Line,
+    keep: int,
+    every_days: int,
+    min_change_pct: float = MIN_CHANGE_PCT,
+) -> list[Run]:
     runs = runs_of(store, line)
     if len(runs) <= keep:
         return []
-    found = changes_among(runs, StoredSource(store)).changes
+    found = changes_among(runs, StoredSource(store), min_change_pct).changes
     landmarks = {run.label for change in found for run in change.runs}
     return spare_runs(runs, landmarks, keep, every_days)

@@ -11,7 +11,7 @@ from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.analysis.series.history import history_of
 from rooflinedb.analysis.series.tracks import Series
-from rooflinedb.errors import InputError, RunError
+from rooflinedb.errors import RunError
 from rooflinedb.output.documents.common import Links
 from rooflinedb.output.documents.comparison import comparison_document
 from rooflinedb.output.documents.history import series_document
@@ -21,9 +21,11 @@ from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.folder import PageFolder, page_name
 from rooflinedb.output.model import Document, Link
 from rooflinedb.records import Public, Result, Run
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_analysis
 from rooflinedb.store.runs import Where, load_aliases, profile_digests
+from rooflinedb.text import clean
 from rooflinedb.usecases.compare import matrix
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.select import Line
@@ -37,15 +39,6 @@ _MATRIX = Link("Accelerators", "matrix.html")
 Task = Callable[[], object]
 
 
-@dataclass(frozen=True, kw_only=True)
-class SiteOptions:
-    detail: int = 30
-    depth: int = 180
-    commit_url: str | None = None
-    main_branch: str | None = None
-    title: str = "GPU performance"
-
-
 @dataclass(frozen=True)
 class Built(Result):
     index: Public[str]
@@ -57,28 +50,23 @@ class Built(Result):
 def build_site(
     store: Store,
     folder: Path,
-    options: SiteOptions,
+    settings: Settings,
     progress: Callable[[Sequence[Task]], Iterable[Task]] = iter,
 ) -> Built:
-    url = options.commit_url
-    if url and not (url.startswith(("https://", "http://")) and "{commit}" in url):
-        raise InputError(
-            "--commit-url must look like https://HOST/REPO/commit/{commit}."
-        )
     pages = PageFolder(folder)
     pages.claim(_HOME.href)
-    for task in progress(_Site(store, pages, options).tasks()):
+    for task in progress(_Site(store, pages, settings).tasks()):
         task()
     pages.finish()
     return Built(str(folder / _HOME.href), pages.written, pages.kept, pages.removed)
 
 
 class _Site:
-    def __init__(self, store: Store, pages: PageFolder, options: SiteOptions) -> None:
-        self._store, self._pages, self._options = store, pages, options
+    def __init__(self, store: Store, pages: PageFolder, settings: Settings) -> None:
+        self._store, self._pages, self._settings = store, pages, settings
         self._overviews: list[Overview] = []
         self._load = lru_cache(maxsize=2)(self._load_by_id)
-        lines = lines_in(store, Where(), options.main_branch)
+        lines = lines_in(store, Where(), settings.main_branch)
         self._runs = {line: runs_of(store, line) for line in lines}
         self._by_id = {run.id: run for runs in self._runs.values() for run in runs}
         if not self._runs:
@@ -95,11 +83,11 @@ class _Site:
             (x for x in lines if x.branch), key=lambda x: self._runs[x][-1].place()
         )
         self._lines = [x for x in lines if not x.branch] + branches[
-            -max(options.detail, 1) :
+            -max(settings.detail, 1) :
         ]
         detailed = (run for line in self._lines for run in self._detailed(line))
         self._links = Links(
-            options.commit_url, {run.id: _name("run", run) for run in detailed}
+            settings.commit_url, {run.id: _name("run", run) for run in detailed}
         )
 
     def tasks(self) -> list[Task]:
@@ -115,9 +103,9 @@ class _Site:
 
     def _detailed(self, line: Line) -> list[Run]:
         count = (
-            min(self._options.detail, _BRANCH_PAGES)
+            min(self._settings.detail, _BRANCH_PAGES)
             if line.branch
-            else self._options.detail
+            else self._settings.detail
         )
         return self._runs[line][-count:] if count else []
 
@@ -132,7 +120,7 @@ class _Site:
 
     def _inputs(self, runs: Iterable[Run], *more: object) -> str:
         stamps = [(run, self._profiles.get(run.id)) for run in runs]
-        return repr((stamps, self._options.commit_url, more))
+        return repr((stamps, self._settings.commit_url, more))
 
     def _load_by_id(self, run_id: int | None) -> RunAnalysis:
         with self._store.reading() as connection:
@@ -149,20 +137,24 @@ class _Site:
 
     def _run_page(self, line: Line, run: Run) -> None:
         def build() -> Document:
-            return run_document(self._load(run.id), Links(self._options.commit_url))
+            return run_document(self._load(run.id), Links(self._settings.commit_url))
 
         self._write(_name("run", run), self._inputs([run]), build, _series_link(line))
 
     def _step_page(self, line: Line, before: Run, run: Run) -> None:
+        least = self._settings.compare_min_change
+
         # No link to the earlier run: its page goes first, and this one need not follow.
         def build() -> Document:
-            found = compare(self._load(before.id), self._load(run.id), self._aliases)
-            return comparison_document(found, Links(self._options.commit_url))
+            found = compare(
+                self._load(before.id), self._load(run.id), self._aliases, least
+            )
+            return comparison_document(found, Links(self._settings.commit_url))
 
         links = _series_link(line), Link(run.label, _name("run", run))
         self._write(
             _name("compare", run),
-            self._inputs([before, run], self._aliases),
+            self._inputs([before, run], self._aliases, least),
             build,
             *links,
         )
@@ -171,13 +163,15 @@ class _Site:
         runs, href = self._runs[line], _series_link(line).href
 
         def build() -> tuple[Document, dict[str, Any]]:
-            source, recent = StoredSource(self._store), runs[-self._options.depth :]
-            changes = changes_among(recent, source)
+            source, recent = StoredSource(self._store), runs[-self._settings.depth :]
+            changes = changes_among(recent, source, self._settings.min_change)
             changed = {change.id for change in changes.changes[:_CHANGED] if change.id}
             history = history_of(Series(recent, source), None, _HEAVIEST, changed)
             judged = next((run for run in reversed(runs) if run.excluded is None), None)
             check = (
-                Gate(self._store, line).judge(judged, None, source) if judged else None
+                Gate.of(self._store, line, self._settings).judge(judged, None, source)
+                if judged
+                else None
             )
             steps = {i: _name("compare", self._by_id[i]) for i in self._steps(line)}
             latest = self._load(runs[-1].id)
@@ -193,13 +187,13 @@ class _Site:
 
         main = self._runs.get(replace(line, branch=None), []) if line.branch else []
         judged_by = [run for run in main if run.place() < runs[-1].place()]
-        inputs = self._inputs([*judged_by, *runs], self._aliases, self._options)
+        inputs = self._inputs([*judged_by, *runs], self._aliases, self._settings)
         self._overviews.append(Overview(**self._pages.page(href, inputs, build)))
 
     def _matrix_page(self) -> None:
         def build() -> Document:
             return matrix_document(
-                matrix(self._store, None, self._options.main_branch), self._links
+                matrix(self._store, None, self._settings.main_branch), self._links
             )
 
         included = (
@@ -208,7 +202,7 @@ class _Site:
         )
         latest = [run for runs in included for run in runs[-1:]]
         inputs = self._inputs(
-            latest, self._aliases, [*map(self._links.run, latest)], self._options
+            latest, self._aliases, [*map(self._links.run, latest)], self._settings
         )
         self._write(
             _MATRIX.href,
@@ -217,9 +211,11 @@ class _Site:
         )
 
     def _index_page(self) -> None:
-        document = index_document(self._overviews, self._options.title, [_MATRIX])
+        document = index_document(
+            self._overviews, clean(self._settings.title), [_MATRIX]
+        )
         self._pages.page(
-            _HOME.href, (self._overviews, self._options), lambda: (document, None)
+            _HOME.href, (self._overviews, self._settings), lambda: (document, None)
         )
 
 

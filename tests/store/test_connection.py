@@ -92,11 +92,10 @@ def test_a_full_disk_is_named_and_loses_nothing():
     assert query.run_sql(store, COUNTS)[1] == [[12]]
 
 
-def test_a_lock_that_outlasts_the_wait(store, location, monkeypatch):
-    monkeypatch.setenv("ROOFLINEDB_LOCK_WAIT", "0.05")
+def test_a_lock_that_outlasts_the_wait(store, location):
     with (
         store.writing(create=True),
-        closing(Store(location)) as other,
+        closing(Store(location, lock_wait=0.05)) as other,
         pytest.raises(DatabaseError, match="Another job held it"),
     ):
         store_series(other, [1])

@@ -4,13 +4,14 @@ from pathlib import Path
 import pytest
 
 from rooflinedb.errors import OutputError
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.usecases import edit
-from rooflinedb.usecases.site import SiteOptions, build_site
+from rooflinedb.usecases.site import build_site
 from tests.support import HOSTILE, night, store_night, store_series
 
 SITE = Path("public")
-OPTIONS = SiteOptions(detail=2, commit_url="https://example.org/c/{commit}")
+SETTINGS = Settings(detail=2, commit_url="https://example.org/c/{commit}")
 
 
 def pages():
@@ -19,17 +20,17 @@ def pages():
 
 def test_a_rebuild_renders_what_changed_and_equals_a_fresh_build(store):
     store_series(store, [1, 1, 1])
-    assert build_site(store, SITE, OPTIONS).written == 7
-    assert build_site(store, SITE, OPTIONS).written == 0
+    assert build_site(store, SITE, SETTINGS).written == 7
+    assert build_site(store, SITE, SETTINGS).written == 0
     (SITE / "mine.html").write_text("mine")
     [run] = store_series(store, [1], first=3)
-    built = build_site(store, SITE, OPTIONS)
+    built = build_site(store, SITE, SETTINGS)
     assert (built.written, built.kept, built.removed) == (5, 2, 2)
     edit.exclude(store, run, "shared node")
-    build_site(store, SITE, OPTIONS)
+    build_site(store, SITE, SETTINGS)
     rebuilt = pages()
     assert rebuilt.pop("mine.html") == "mine"
-    build_site(store, Path("fresh"), OPTIONS)
+    build_site(store, Path("fresh"), SETTINGS)
     assert rebuilt == {
         path.name: path.read_text("utf-8") for path in Path("fresh").glob("*.html")
     }
@@ -39,7 +40,7 @@ def test_every_page_is_reached_and_stays_in_the_folder():
     store = Store("db.sqlite")
     store_night(store, 0, night(0), label="../../up", model=HOSTILE)
     store_night(store, 1, night(1), label="..\\up", model=HOSTILE, branch="a/b")
-    build_site(store, SITE, OPTIONS)
+    build_site(store, SITE, SETTINGS)
     linked = {
         link
         for page in pages().values()
@@ -54,5 +55,5 @@ def test_someone_elses_index_is_left_alone():
     SITE.mkdir()
     (SITE / "index.html").write_text("mine")
     with pytest.raises(OutputError, match="not written by rooflinedb"):
-        build_site(store, SITE, OPTIONS)
+        build_site(store, SITE, SETTINGS)
     assert pages() == {"index.html": "mine"}

@@ -14,6 +14,7 @@ from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.defaults import COMPARE_MIN_CHANGE_PCT
 from rooflinedb.formatting import percent
 from rooflinedb.records import Public, Result, Run, to_frame
 from rooflinedb.text import listing
@@ -21,7 +22,6 @@ from rooflinedb.text import listing
 if TYPE_CHECKING:
     import pandas as pd
 
-MIN_CHANGE_PCT = 5.0
 # With less of the time matched, the runs are taken for different workloads.
 SAME_WORKLOAD_PCT = 50
 
@@ -268,7 +268,7 @@ def compare(
     before: RunAnalysis,
     after: RunAnalysis,
     aliases: Aliases,
-    min_change_pct: float = MIN_CHANGE_PCT,
+    min_change_pct: float = COMPARE_MIN_CHANGE_PCT,
 ) -> Comparison:
     if before.run.hardware != after.run.hardware:
         before, after = on_equal_terms(before, after), on_equal_terms(after, before)

@@ -16,6 +16,7 @@ from rooflinedb.output.documents.comparison import comparisons_document
 from rooflinedb.output.render.html import html_text
 from rooflinedb.output.render.xlsx import write_xlsx
 from rooflinedb.records import Tags
+from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.usecases import edit
 from rooflinedb.usecases.compare import compare
@@ -23,7 +24,7 @@ from rooflinedb.usecases.demo import simulation
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.ingest import Job, ingest
 from rooflinedb.usecases.select import Line
-from rooflinedb.usecases.site import SiteOptions, build_site
+from rooflinedb.usecases.site import build_site
 
 _MARKER = "SIMULATED.txt"
 _FIRST_NIGHT = datetime(2026, 3, 2, tzinfo=UTC)
@@ -72,8 +73,8 @@ def run_demo(folder: Path, progress: Progress = iter) -> Demo:
     page, workbook = folder / "comparison.html", folder / "comparison.xlsx"
     write_text(page, html_text(document))
     write_xlsx(document, workbook)
-    options = SiteOptions(detail=7, title="GPU performance (simulated)")
-    built = build_site(store, folder / "site", options, progress)
+    settings = Settings(detail=7, title="GPU performance (simulated)")
+    built = build_site(store, folder / "site", settings, progress)
     return Demo(
         database,
         page,
