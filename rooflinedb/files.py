@@ -1,6 +1,6 @@
 """The project's own data folders, and reading and writing users' files."""
 
-import codecs
+import math
 import os
 import secrets
 from collections.abc import Iterator
@@ -18,17 +18,24 @@ def data_folder(name: str) -> Path:
 
 
 def encoding_of(data: bytes) -> str:
-    """The three encodings in which Excel and Windows editors save text."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8-sig"
+    """Which of the encodings that Excel and Windows editors save this text is in."""
+    from charset_normalizer import from_bytes
+
+    # Kernel names are no prose, so how much the text looks like a language must not
+    # count: the sample is as small as can be, and no sample is too messy.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    return match.encoding if match and match.encoding != "utf_8" else "utf_8_sig"
 
 
 def read_text(path: Path) -> str:
+    """A text file, in whichever encoding it was saved."""
     try:
         return path.read_text(encoding_of(path.read_bytes()), errors="replace")
     except OSError as error:
@@ -36,6 +43,7 @@ def read_text(path: Path) -> str:
 
 
 def is_database(path: Path) -> bool:
+    """Whether this is a SQLite file, ours or not."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -63,5 +71,6 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Writes UTF-8, whole or not at all."""
     with whole_file(path) as draft:
         draft.write_text(text, encoding="utf-8")

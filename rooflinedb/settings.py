@@ -130,14 +130,13 @@ def _from_file() -> dict[str, Any]:
 def _table_in(path: Path) -> dict[str, Any] | None:
     if not os.path.isfile(path):  # noqa: PTH113 (Path raises in a forbidden folder)
         return None
-    text = read_text(path)
     shared = path.name == "pyproject.toml"
-    if shared and "rooflinedb" not in text:
+    if shared and b"rooflinedb" not in path.read_bytes():
         return None  # another project's mistakes are not ours to report
     import tomllib
 
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}.") from error
     table = document.get("tool", {}).get("rooflinedb") if shared else document
