@@ -10,7 +10,19 @@ from sqlalchemy.exc import ArgumentError
 from rooflinedb.errors import DatabaseError
 from rooflinedb.settings import Settings
 
-_EXAMPLE = "postgresql://USER:PASSWORD@HOST:PORT/NAME"
+# As a file's name, any of these would put a password on disk and into our messages.
+_MEANT_FOR_A_SERVER = re.compile(
+    r"""
+      ^\w[\w+]+:/ | :// | (^|/)jdbc:                            # a URL
+    | ^[^/\\]+:[^/\\]*@                                         # one without a scheme
+    | \b(password|pwd)\s*=                                      # a connection string
+    | \b(host|hostaddr|server|service|dbname|user)\s*=[^/\\]*$
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_POSTGRESQL = re.compile(
+    r"(?P<address>postgres(ql)?(\+\w+)?://.*?)(?P<query>/[\w.-]*\?\w+=.*)?", re.DOTALL
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,41 +36,43 @@ class Location:
     def parse(
         cls, given: str | Path, lock_wait: float = Settings.lock_wait
     ) -> "Location":
-        text = str(given).strip()
-        scheme = re.match(r"(\w\w+)(\+\w+)?:/", text)
-        if not scheme or text.startswith("sqlite:///"):
-            path = Path(text.removeprefix("sqlite:///")).expanduser()
+        """Takes a path or a PostgreSQL URL. A refusal never repeats what was given."""
+        text = str(given).strip().removeprefix("sqlite:///")
+        if not _MEANT_FOR_A_SERVER.search(text):
+            path = Path(text).expanduser()
             return cls(URL.create("sqlite", database=str(path)), lock_wait)
-        # A password with a bare @ would be taken for the host, and be printed.
-        try:
-            if (
-                scheme[1] in ("postgres", "postgresql")
-                and text.partition("?")[0].count("@") < 2
-            ):
-                return cls(
-                    make_url(text).set(drivername="postgresql+psycopg"), lock_wait
-                )
-        except (ArgumentError, ValueError):
-            pass
-        raise DatabaseError(
-            f"A database is a file's path or a URL like {_EXAMPLE}. In the password, "
-            "write @ as %40."
-        )
+        url = _postgresql_url(text)
+        if url is None:
+            raise DatabaseError(
+                "A database is a file's path or a URL like "
+                "postgresql://USER:PASSWORD@HOST:PORT/NAME, not a JDBC address or a "
+                "list of host=… words. In the password, write @ as %40."
+            )
+        return cls(url, lock_wait)
 
     @property
     def file(self) -> Path | None:
-        """None for a server."""
-        return (
-            Path(self.url.database or "") if self.url.drivername == "sqlite" else None
-        )
+        """The SQLite file, or None for a server."""
+        if self.url.drivername != "sqlite":
+            return None
+        return Path(self.url.database or "")
 
     def __repr__(self) -> str:
+        if self.file:
+            return str(self.file)
         url = self.url
-        user, port = (
-            f"{url.username}@" if url.username else "",
-            f":{url.port}" if url.port else "",
-        )
-        return str(
-            self.file
-            or f"postgresql://{user}{url.host or ''}{port}/{url.database or ''}"
-        )
+        user = f"{url.username}@" if url.username else ""
+        port = f":{url.port}" if url.port else ""
+        return f"postgresql://{user}{url.host or ''}{port}/{url.database or ''}"
+
+
+def _postgresql_url(text: str) -> URL | None:
+    # What follows a password's bare @ would be taken for the host, and be printed.
+    parts = _POSTGRESQL.fullmatch(text)
+    if not parts or parts["address"].count("@") > 1:
+        return None
+    query = (parts["query"] or "").replace("@", "%40")
+    try:
+        return make_url(parts["address"] + query).set(drivername="postgresql+psycopg")
+    except (ArgumentError, ValueError):
+        return None

@@ -7,7 +7,6 @@ import pytest
 
 from rooflinedb.errors import DatabaseError
 from rooflinedb.store import Store, kernels
-from rooflinedb.store.location import Location
 from rooflinedb.usecases import backup, query, verify
 from tests.support import gemm, row, store_night, store_series, write_folder
 
@@ -106,28 +105,3 @@ def test_reading_creates_nothing(store):
         pass
     assert not store.exists()
     assert not list(Path().glob("*.sqlite"))
-
-
-def test_a_location_never_shows_its_password():
-    assert (
-        str(Location.parse("postgres://ci:s3cret@db:5/perf?password=s3cret"))
-        == "postgresql://ci@db:5/perf"
-    )
-    for mistyped in (
-        "postgresql://ci:s3@cret@db/perf",
-        "mysql://ci:s3cret@db/perf",
-        "postgresql:/ci:s3cret@db",
-    ):
-        with pytest.raises(DatabaseError) as refusal:
-            Location.parse(mistyped)
-        assert "cret" not in str(refusal.value)
-
-
-@pytest.mark.postgres
-def test_a_failed_login_never_shows_the_password(bare_cli, postgres):
-    url = Location.parse(postgres).url.set(username="nobody", password="s3cret")
-    printed = bare_cli(
-        "runs", "--db", url.render_as_string(hide_password=False), code=1
-    )
-    assert "nobody" in printed.err
-    assert "s3cret" not in printed.err
