@@ -34,9 +34,8 @@ def run_query(connection: Connection, sql: str) -> Rows:
         ) from error
     if not description:
         raise InputError("The query is empty. Try: select * from run_metrics")
-    return _unique([column[0] for column in description]), [
-        list(map(_plain, r)) for r in rows
-    ]
+    names = _unique([column[0] for column in description])
+    return names, [[_plain(value) for value in row] for row in rows]
 
 
 def _in_sqlite(driver: sqlite3.Connection, sql: str) -> tuple[Any, list[Any]]:
@@ -44,6 +43,8 @@ def _in_sqlite(driver: sqlite3.Connection, sql: str) -> tuple[Any, list[Any]]:
         allowed = action in _READS and details[1] != "load_extension"
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
+    # On first use these declare their tables, which the authorizer takes for a write.
+    driver.execute("SELECT 1 FROM json_each('[]'), json_tree('[]')").fetchall()
     driver.set_authorizer(authorize)
     driver.set_progress_handler(lambda: 0, 100_000)  # lets Ctrl-C through
     try:
@@ -65,10 +66,14 @@ def _in_postgresql(driver: Any, sql: str) -> tuple[Any, list[Any]]:
 
 def _unique(names: list[str]) -> list[str]:
     """Two columns of one name would be one key in JSON."""
-    return [
-        f"{n}_{names[:i].count(n) + 1}" if n in names[:i] else n
-        for i, n in enumerate(names)
-    ]
+    unique: list[str] = []
+    for name in names:
+        candidate, number = name, 1
+        while candidate in unique:
+            number += 1
+            candidate = f"{name}_{number}"
+        unique.append(candidate)
+    return unique
 
 
 def _plain(value: Any) -> Any:

@@ -4,7 +4,7 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.usecases.query import run_sql
-from tests.support import store_series
+from tests.support import gemm, store_night, store_series
 
 
 def test_the_views_answer(store):
@@ -12,6 +12,17 @@ def test_the_views_answer(store):
     query = """select count(*) as n, max(value) as n from kernel_metrics
         join run_tags using (run_id) where op like 'op%';"""
     assert run_sql(store, query) == (["n", "n_2"], [[11, "7"]])
+
+
+def test_the_json_column_can_be_unpacked(store):
+    store_night(store, 0, [gemm(gpu_kernels=("Cijk_a", "Cijk_b"))])
+    unpacked = (
+        "json_each(gpu_kernels)"
+        if store.location.file
+        else "json_array_elements_text(gpu_kernels::json)"
+    )
+    query = f"select j.value from kernel_metrics, {unpacked} j order by 1"
+    assert run_sql(store, query)[1] == [["Cijk_a"], ["Cijk_b"]]
 
 
 @pytest.mark.parametrize(
