@@ -9,6 +9,7 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.drawing.image import Image
 from openpyxl.formatting.rule import ColorScaleRule
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -31,6 +32,7 @@ from rooflinedb.text import clean, shorten
 _CELL_LIMIT = 32_767
 _NAME_LIMIT = 31
 _ROW_PIXELS = 20
+_INSIDE_AN_ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 _FORMATS = {
     Unit.COUNT: "#,##0",
     Unit.NUMBER: "[>=100]#,##0.0;[>=0.1]0.000;General",
@@ -46,6 +48,7 @@ _BOLD, _TITLE = (Font("Calibri", size, bold=True) for size in (11, 14))
 
 
 def write_xlsx(document: Document, path: Path) -> None:
+    """Writes the document and its parts as one workbook."""
     book = new_workbook()
     book.properties.creator = "rooflinedb"  # by which `ingest` knows it for no report
     _summary(add_sheet(book, "Summary"), document)
@@ -60,12 +63,14 @@ def write_xlsx(document: Document, path: Path) -> None:
 
 
 def new_workbook() -> Workbook:
+    """A workbook without any sheet."""
     book = Workbook()
     book.remove(book.worksheets[0])
     return book
 
 
 def save(book: Workbook, path: Path) -> None:
+    """Writes the workbook whole or not at all."""
     content = io.BytesIO()
     with whole_file(path) as draft:
         book.save(content)
@@ -73,17 +78,20 @@ def save(book: Workbook, path: Path) -> None:
 
 
 def add_sheet(book: Workbook, wanted: str) -> Worksheet:
+    """A new sheet, with the nearest name that Excel allows and that is still free."""
     legal = re.sub(r"[\[\]:*?/\\']", "_", wanted)
     taken = {name.casefold() for name in book.sheetnames}
-    endings = ("", *(f" {number}" for number in range(2, len(taken) + 3)))
-    names = (legal[: _NAME_LIMIT - len(ending)] + ending for ending in endings)
-    sheet: Worksheet = book.create_sheet(
-        next(n for n in names if n.casefold() not in taken)
-    )
+    name, number = legal[:_NAME_LIMIT], 1
+    while name.casefold() in taken:
+        number += 1
+        ending = f" {number}"
+        name = legal[: _NAME_LIMIT - len(ending)] + ending
+    sheet: Worksheet = book.create_sheet(name)
     return sheet
 
 
 def add_charts(sheet: Worksheet, charts: Sequence[Chart]) -> None:
+    """Draws the charts below one another, each under its title."""
     sheet.sheet_view.showGridLines = False
     row = 1
     for chart in charts:
@@ -106,18 +114,8 @@ def add_rows(
         cell = _put(sheet, 1, index, title)
         cell.font, cell.fill = _BOLD, PatternFill("solid", start_color="E8ECF1")
         cell.alignment = Alignment(wrap_text=True, vertical="top")
-        texts = (len(value) for row in rows if isinstance(value := row[index - 1], str))
-        widest = max(
-            [
-                *texts,
-                *(len(word) + 3 for word in title.split()),
-                min(len(title) // 2 + 7, 22),
-                11,
-            ]
-        )
-        sheet.column_dimensions[get_column_letter(index)].width = (
-            6 if title == "#" else min(widest + 1, 44)
-        )
+        width = _width(title, [row[index - 1] for row in rows])
+        sheet.column_dimensions[get_column_letter(index)].width = width
     for line, row in enumerate(rows, 2):
         for index, value in enumerate(row, 1):
             if value is not None and value != "":
@@ -127,16 +125,28 @@ def add_rows(
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{len(rows) + 1}"
 
 
+def _width(title: str, values: Sequence[Any]) -> int:
+    """In characters: enough for the texts, and for the title on two lines."""
+    if title == "#":
+        return 6
+    texts = [len(value) for value in values if isinstance(value, str)]
+    words = [len(word) + 3 for word in title.split()]
+    half_title = min(len(title) // 2 + 7, 22)
+    return min(max(11, half_title, *texts, *words) + 1, 44)
+
+
 def _put(sheet: Worksheet, row: int, column: int, value: Any) -> Cell:
-    if isinstance(value, str):
-        # Excel counts in UTF-16, where a character may take two places.
-        value = shorten(
-            clean(value), _CELL_LIMIT if value.isascii() else _CELL_LIMIT // 2
-        )
-    cell: Cell = sheet.cell(row, column, value)
-    if (
-        isinstance(value, str) and cell.data_type != "s"
-    ):  # taken for a formula or an error
+    cell: Cell = sheet.cell(row, column)
+    if not isinstance(value, str):
+        cell.value = value
+        return cell
+    # Excel counts in UTF-16, where a character may take two places.
+    text = shorten(clean(value), _CELL_LIMIT if value.isascii() else _CELL_LIMIT // 2)
+    # Excel reads _x1024_ as one character, and pandas does not undo the escape for
+    # that. Both read it rightly if it is split over two runs of text.
+    runs = _INSIDE_AN_ESCAPE.split(text)
+    cell.value = CellRichText(runs) if len(runs) > 1 else text
+    if cell.data_type != "s":  # taken for a formula or an error
         cell.data_type, cell.quotePrefix = "s", True
     return cell
 
@@ -151,9 +161,8 @@ def _summary(sheet: Worksheet, document: Document) -> None:
     sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 30, 120
     row = 1
     for index, part in enumerate(document.walk()):
-        _put(
-            sheet, row, 1, f"{index}. {part.title}" if index else part.title
-        ).font = _TITLE
+        title = f"{index}. {part.title}" if index else part.title
+        _put(sheet, row, 1, title).font = _TITLE
         notes = [f"{t.title}: {t.note}" for t in part.tables_in(Medium.SHEET) if t.note]
         for label, unit, value in (
             *texts("Runs", part.subtitle),
@@ -163,10 +172,8 @@ def _summary(sheet: Worksheet, document: Document) -> None:
             *texts("Notes", notes),
         ):
             row += 1
-            heading, cell = (
-                _put(sheet, row, 1, label + unit.suffix),
-                _put(sheet, row, 2, value),
-            )
+            heading = _put(sheet, row, 1, label + unit.suffix)
+            cell = _put(sheet, row, 2, value)
             heading.font, heading.alignment = _BOLD, Alignment(vertical="top")
             cell.alignment = Alignment("left", "top", wrap_text=True)
             cell.number_format = _FORMATS.get(unit, "General")
@@ -179,22 +186,24 @@ def _table(sheet: Worksheet, table: Table[Any]) -> None:
     header = [column.title + column.unit.suffix for column in columns]
     rows = [[column.value(row) for column in columns] for row in table.rows]
     if table.numbered:
-        header, rows = (
-            ["#", *header],
-            [[number, *row] for number, row in enumerate(rows, 1)],
-        )
+        header = ["#", *header]
+        rows = [[number, *row] for number, row in enumerate(rows, 1)]
     add_rows(sheet, header, rows, frozen=1 + table.numbered)
     for index, column in enumerate(columns, 1 + table.numbered):
         if column.unit in _FORMATS:
             for line, row in enumerate(rows, 2):
-                if (value := row[index - 1]) is not None:
-                    fraction = column.unit is Unit.COUNT and value != int(value)
-                    sheet.cell(line, index).number_format = _FORMATS[
-                        Unit.TIME if fraction else column.unit
-                    ]
+                if row[index - 1] is not None:
+                    cell = sheet.cell(line, index)
+                    cell.number_format = _number_format(column.unit, row[index - 1])
         if rule := _colour_scale(column):
             letter = get_column_letter(index)
             sheet.conditional_formatting.add(f"{letter}2:{letter}{len(rows) + 1}", rule)
+
+
+def _number_format(unit: Unit, value: float) -> str:
+    # Calls per rank need not be whole, and then get the decimals of a time.
+    is_fraction = unit is Unit.COUNT and value != int(value)
+    return _FORMATS[Unit.TIME if is_fraction else unit]
 
 
 def _colour_scale(column: Column[Any]) -> Any:
