@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
@@ -136,16 +136,14 @@ def _width(title: str, values: Sequence[Any]) -> int:
 
 
 def _put(sheet: Worksheet, row: int, column: int, value: Any) -> Cell:
-    cell: Cell = sheet.cell(row, column)
     if not isinstance(value, str):
-        cell.value = value
-        return cell
+        return cast(Cell, sheet.cell(row, column, value))
     # Excel counts in UTF-16, where a character may take two places.
     text = shorten(clean(value), _CELL_LIMIT if value.isascii() else _CELL_LIMIT // 2)
     # Excel reads _x1024_ as one character, and pandas does not undo the escape for
     # that. Both read it rightly if it is split over two runs of text.
     runs = _INSIDE_AN_ESCAPE.split(text)
-    cell.value = CellRichText(runs) if len(runs) > 1 else text
+    cell: Cell = sheet.cell(row, column, CellRichText(runs) if len(runs) > 1 else text)
     if cell.data_type != "s":  # taken for a formula or an error
         cell.data_type, cell.quotePrefix = "s", True
     return cell
