@@ -6,10 +6,22 @@ from datetime import UTC, datetime, timedelta
 
 import openpyxl
 
+from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.pooling import pool
+from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.records import Gemm, Measurement, Profile, Report, Tags
-from rooflinedb.store.kernels import save_analysis
+from rooflinedb.records import (
+    Arguments,
+    Gemm,
+    Observation,
+    Profile,
+    Report,
+    Reported,
+    Tags,
+    Timing,
+)
+from rooflinedb.store.analyses import save_analysis
 
 START = datetime(2026, 1, 5, tzinfo=UTC)
 HOSTILE = "k<T, 2></script><img src=x onerror=window.ran=1> $x^$ [/b] | `a` @team"
@@ -86,37 +98,49 @@ def write_workbook(path, rows=None, **sheets):
 
 
 def gemm(op="aten::mm", m=256, n=512, k=1024, us=10.0, calls=10, **fields):
-    return Measurement(
-        **{
-            "op": op,
-            "category": "GEMM",
-            "input_dims": f"[[{m},{k}],[{k},{n}]]",
-            "input_types": '["bf16","bf16"]',
-            "gemm": Gemm(1, m, n, k),
-            "calls": calls,
-            "total_us": us * calls,
-            "median_us": us,
-            "std_us": us / 100,
-            "compute_spec": "matrix_bf16",
-            "flops": 2.0 * m * n * k,
-            "bytes": 2.0 * (m * k + k * n + m * n),
-        }
-        | fields
-    )
+    """An observed bf16 matmul, with its work reported."""
+    usual = {
+        "category": "GEMM",
+        "input_dims": f"[[{m},{k}],[{k},{n}]]",
+        "input_types": '["bf16","bf16"]',
+        "gemm": Gemm(1, m, n, k),
+        "median_us": us,
+        "std_us": us / 100,
+        "compute_spec": "matrix_bf16",
+        "flops": 2.0 * m * n * k,
+        "bytes": 2.0 * (m * k + k * n + m * n),
+    }
+    return timed(op, us, calls, **usual | fields)
 
 
 def timed(op, us=10.0, calls=10, **fields):
-    """A kernel with a time and no model."""
-    return Measurement(op=op, calls=calls, total_us=us * calls, **fields)
+    """An observation. Each of `fields` goes to the record that has such a field."""
+
+    def record(kind, **usual):
+        given = {name: fields.pop(name) for name in kind._fields if name in fields}
+        return kind(**usual | given)
+
+    parts = record(Arguments), record(Timing, calls=calls, total_us=us * calls)
+    return Observation(op, *parts, record(Reported), **fields)
 
 
-def analysed(measurements, label="run", profile=LAB, tags=None, **content):
+def derived(observed, profile=LAB, bytes_kind="estimated"):
+    """The kernel that an observation becomes."""
+    work = work_of(observed, bytes_kind)
+    return Kernel(observed, work, place(observed, work, profile))
+
+
+def kernels_of(report):
+    return [derived(row, LAB, report.bytes_kind) for row in report.observations]
+
+
+def analysed(observations, label="run", profile=LAB, tags=None, **content):
     report = Report(
         source=label,
         digest=label,
         written_at=START,
         format="tracelens",
-        measurements=pool(measurements),
+        observations=pool(observations),
         **content,
     )
     return RunAnalysis.of(
@@ -133,14 +157,14 @@ def night(number, level=1.0, watched="watched", **fields):
     return [*steady, gemm(watched, us=100 * level * noise.gauss(1, 0.004), **fields)]
 
 
-def store_night(store, number, measurements, **tags):
+def store_night(store, number, observations, **tags):
     tags = {
         "date": START + timedelta(days=number),
         "commit": f"c0ffee{number:04}",
     } | tags
     with store.writing(create=True) as connection:
         return save_analysis(
-            connection, analysed(measurements, f"n{number:02}", tags=tags)
+            connection, analysed(observations, f"n{number:02}", tags=tags)
         )
 
 

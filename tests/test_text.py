@@ -1,26 +1,7 @@
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rooflinedb import text
-
-
-@pytest.mark.parametrize(
-    ("us", "shown"),
-    [
-        (None, "–"),
-        (0, "0 µs"),
-        (0.7604, "0.760 µs"),
-        (5308.3, "5.31 ms"),
-        (2.5e6, "2.50 s"),
-    ],
-)
-def test_durations_have_a_unit_and_three_digits(us, shown):
-    assert text.duration(us) == shown
-
-
-def test_a_small_share_is_not_shown_as_zero():
-    assert [text.percent(value) for value in (0.001, 0, None)] == ["<0.1%", "0.0%", "–"]
 
 
 def test_cleaning_removes_what_steers_a_terminal():

@@ -1,62 +1,245 @@
-"""One op with its argument shapes, pooled over its calls."""
+"""A kernel as users see it: its three records, read as one flat row.
+
+docs/json.md and docs/roofline.md define the fields.
+"""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from rooflinedb.records import plain
-from rooflinedb.records.kernel import Bottleneck, Bound, Measurement
+from rooflinedb.analysis.diagnosis.advice import advise
+from rooflinedb.records import (
+    Arguments,
+    Bottleneck,
+    Bound,
+    Gemm,
+    Limiter,
+    Observation,
+    Placement,
+    Public,
+    Result,
+    Work,
+    WorkSource,
+)
 from rooflinedb.records.profile import CeilingKind
-from rooflinedb.records.result import Result
-
-_ADVICE = {
-    "memory": "Move fewer bytes: fuse with its neighbours, use a narrower type, or "
-    "make its accesses contiguous.",
-    "balanced": "Near the ridge, so both limits bind: tune the tiling and overlap "
-    "loads with arithmetic.",
-    "compute": "Keep the arithmetic units busy: tune tile sizes, align the shape, or "
-    "use a lower precision.",
-}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Kernel(Measurement, Result):
-    """A measurement placed under its roof. docs/roofline.md defines each metric."""
+@dataclass(frozen=True)
+class Kernel(Result):
+    """One op with its arguments: what was observed, its work, and its placement."""
 
-    def to_dict(self) -> dict[str, object]:
-        names = """id op category shape input_dims input_types input_strides
-        concrete_inputs gpu_kernels calls total_us mean_us median_us std_us min_us
-        max_us flops bytes reported_flops reported_bytes intensity tflops tb_per_s
-        compute_spec ceiling_kind ai_ridge_maf ai_ridge_mtf bound_type bottleneck
-        reference_roofline bound_distance bound_distance_pct efficiency_pct
-        efficiency_mtf_pct headroom_us limiting_level levels flags advice"""
-        return {name: plain(getattr(self, name)) for name in names.split()}
+    observed: Observation
+    work: Work
+    placement: Placement
 
-    intensity: float | None = None
-    ceiling_kind: CeilingKind | None = None
-    ai_ridge_maf: float | None = None
-    ai_ridge_mtf: float | None = None
-    bound_type: Bound | None = None
-    bottleneck: Bottleneck | None = None
-    reference_roofline: float | None = None
-    bound_distance: float | None = None
-    bound_distance_pct: float | None = None
-    efficiency_pct: float | None = None
-    efficiency_mtf_pct: float | None = None
-    headroom_us: float | None = None
-    limiting_level: str | None = None
+    # What it is
 
     @property
-    def levels(self) -> dict[str, dict[str, float | None]]:
+    def id(self) -> Public[str]:
+        return self.observed.id
+
+    @property
+    def op(self) -> Public[str]:
+        return self.observed.op
+
+    @property
+    def category(self) -> Public[str]:
+        return self.work.category
+
+    @property
+    def shape(self) -> Public[str]:
+        """As an engineer says it: `8944×2816×1024 bf16` is M×N×K."""
+        return _shape(self.arguments, self.gemm, self.precision)
+
+    @property
+    def arguments(self) -> Arguments:
+        return self.observed.arguments
+
+    @property
+    def input_dims(self) -> Public[str | None]:
+        return self.arguments.input_dims
+
+    @property
+    def input_types(self) -> Public[str | None]:
+        return self.arguments.input_types
+
+    @property
+    def input_strides(self) -> Public[str | None]:
+        return self.arguments.input_strides
+
+    @property
+    def concrete_inputs(self) -> Public[str | None]:
+        return self.arguments.concrete_inputs
+
+    @property
+    def gpu_kernels(self) -> Public[tuple[str, ...]]:
+        return self.observed.gpu_kernels
+
+    # Its time
+
+    @property
+    def calls(self) -> Public[float]:
+        return self.observed.timing.calls
+
+    @property
+    def total_us(self) -> Public[float]:
+        return self.observed.timing.total_us
+
+    @property
+    def mean_us(self) -> Public[float]:
+        return self.observed.timing.mean_us
+
+    @property
+    def median_us(self) -> Public[float | None]:
+        return self.observed.timing.median_us
+
+    @property
+    def std_us(self) -> Public[float | None]:
+        return self.observed.timing.std_us
+
+    @property
+    def min_us(self) -> Public[float | None]:
+        return self.observed.timing.min_us
+
+    @property
+    def max_us(self) -> Public[float | None]:
+        return self.observed.timing.max_us
+
+    # The work of one call
+
+    @property
+    def flops(self) -> Public[float | None]:
+        return self.work.flops
+
+    @property
+    def bytes(self) -> Public[float | None]:
+        return self.work.bytes
+
+    @property
+    def reported_flops(self) -> Public[float | None]:
+        """The report's figure, where our model took its place."""
+        return self.observed.reported.flops if self.work.source == "model" else None
+
+    @property
+    def reported_bytes(self) -> Public[float | None]:
+        return self.observed.reported.bytes if self.work.source == "model" else None
+
+    @property
+    def work_source(self) -> Public[WorkSource | None]:
+        return self.work.source
+
+    @property
+    def modelled(self) -> bool:
+        return self.work.source is not None
+
+    @property
+    def gemm(self) -> Gemm | None:
+        return self.work.gemm
+
+    @property
+    def compute_spec(self) -> Public[str | None]:
+        return self.work.compute_spec
+
+    @property
+    def precision(self) -> str | None:
+        """Of its arithmetic where that is known, else of its first argument."""
+        if self.compute_spec:
+            return self.compute_spec.partition("_")[2]
+        return next(iter(self.arguments.precisions), None)
+
+    # Its place under the roof
+
+    @property
+    def intensity(self) -> Public[float | None]:
+        return self.placement.intensity
+
+    @property
+    def tflops(self) -> Public[float | None]:
+        return self.placement.tflops
+
+    @property
+    def tb_per_s(self) -> Public[float | None]:
+        return self.placement.tb_per_s
+
+    @property
+    def ceiling_kind(self) -> Public[CeilingKind | None]:
+        return self.placement.ceiling_kind
+
+    @property
+    def ai_ridge_maf(self) -> Public[float | None]:
+        return self.placement.ai_ridge_maf
+
+    @property
+    def ai_ridge_mtf(self) -> Public[float | None]:
+        return self.placement.ai_ridge_mtf
+
+    @property
+    def bound_type(self) -> Public[Bound | None]:
+        return self.placement.bound_type
+
+    @property
+    def bottleneck(self) -> Public[Bottleneck | None]:
+        return self.placement.bottleneck
+
+    @property
+    def limiter(self) -> Public[Limiter | None]:
+        return self.placement.limiter
+
+    @property
+    def reference_roofline(self) -> Public[float | None]:
+        return self.placement.reference_roofline
+
+    @property
+    def bound_distance(self) -> Public[float | None]:
+        return self.placement.bound_distance
+
+    @property
+    def bound_distance_pct(self) -> Public[float | None]:
+        return self.placement.bound_distance_pct
+
+    @property
+    def efficiency_pct(self) -> Public[float | None]:
+        return self.placement.efficiency_pct
+
+    @property
+    def efficiency_mtf_pct(self) -> Public[float | None]:
+        return self.placement.efficiency_mtf_pct
+
+    @property
+    def headroom_us(self) -> Public[float | None]:
+        return self.placement.headroom_us
+
+    @property
+    def limiting_level(self) -> Public[str | None]:
+        return self.placement.limiting_level
+
+    @property
+    def levels(self) -> Public[dict[str, dict[str, float | None]]]:
         """Bytes and intensity at each cache level that the input measured."""
-        flops = self.flops
+        flops, reported = self.flops, self.observed.reported
         return {
             level: {
                 "bytes": moved,
                 "intensity": flops / moved if moved and flops is not None else None,
             }
-            for level, moved in (("l1", self.l1_bytes), ("l2", self.l2_bytes))
+            for level, moved in (("l1", reported.l1_bytes), ("l2", reported.l2_bytes))
             if moved is not None
         }
 
     @property
-    def advice(self) -> str | None:
-        return _ADVICE[self.bottleneck] if self.bottleneck else None
+    def flags(self) -> Public[tuple[str, ...]]:
+        return self.placement.flags + self.work.flags
+
+    @property
+    def advice(self) -> Public[str | None]:
+        return advise(self.observed, self.work, self.placement)
+
+
+@lru_cache(maxsize=65536)
+def _shape(arguments: Arguments, gemm: Gemm | None, precision: str | None) -> str:
+    shapes = [gemm if gemm.batch > 1 else gemm[1:]] if gemm else arguments.tensors
+    sizes = ["×".join(map(str, shape)) for shape in dict.fromkeys(shapes)]
+    words = ", ".join(sizes[:2]) + (", …" if len(sizes) > 2 else "")
+    dims = arguments.input_dims
+    if not sizes and dims and not dims.startswith("["):
+        words = dims  # free text from a plain table
+    return f"{words} {precision or ''}".strip()

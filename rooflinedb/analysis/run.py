@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from rooflinedb.analysis.diagnosis.warnings import run_warnings
 from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.analysis.roofline.summary import (
     Summary,
@@ -17,8 +18,10 @@ from rooflinedb.analysis.roofline.summary import (
 from rooflinedb.records import (
     Ceiling,
     Collective,
+    Observation,
     Profile,
     Public,
+    Rank,
     Report,
     Result,
     Run,
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DEFAULT_MODEL = "unnamed"
+# Raised by a release that changes the op models or the roofline rules.
+RULES_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,13 @@ class RunAnalysis(Result):
     profile: Public[Profile]
     kernels: Public[tuple[Kernel, ...]]
     collectives: Public[tuple[Collective, ...]]
+    ranks: Public[tuple[Rank, ...]] = ()
 
     @classmethod
     def of(cls, report: Report, profile: Profile, tags: Tags) -> "RunAnalysis":
-        kernels = heaviest_first(place(row, profile) for row in report.measurements)
+        """The run that a report becomes on this hardware."""
+        kernels = _derive(report.observations, report.bytes_kind, profile)
+        collectives = report.collectives
         run = Run(
             label=tags.label or report.source,
             model=tags.model or DEFAULT_MODEL,
@@ -52,6 +60,8 @@ class RunAnalysis(Result):
             branch=tags.branch,
             date=tags.date or report.written_at,
             tags=dict(tags.free),
+            steps=tags.steps or report.steps,
+            suite=tags.suite,
             source=report.source,
             digest=report.digest,
             written_at=report.written_at,
@@ -60,28 +70,30 @@ class RunAnalysis(Result):
             ranks=report.ranks,
             notes=report.notes,
             timeline=report.timeline,
+            idle_causes=report.idle_causes,
+            rules_version=RULES_VERSION,
             kernel_count=len(kernels),
             kernel_time_us=time_of(kernels),
-            modelled_time_us=time_of(k for k in kernels if k.modelled),
-            compute_bound_us=_bound_time(kernels, "compute"),
-            memory_bound_us=_bound_time(kernels, "memory"),
-            efficiency_pct=weighted_efficiency(kernels),
-            collective_time_us=time_of(report.collectives)
-            if report.collectives
-            else None,
+            collective_time_us=time_of(collectives) if collectives else None,
+            **_totals(kernels),
         )
-        return cls(run, profile, kernels, report.collectives)
+        return cls(run, profile, kernels, collectives, report.each_rank)
 
     def under(self, profile: Profile) -> "RunAnalysis":
-        """The same measurements under other ceilings."""
-        kernels = tuple(place(kernel, profile) for kernel in self.kernels)
-        run = replace(
-            self.run,
-            compute_bound_us=_bound_time(kernels, "compute"),
-            memory_bound_us=_bound_time(kernels, "memory"),
-            efficiency_pct=weighted_efficiency(kernels),
+        """The same timings and work under other ceilings."""
+        kernels = tuple(
+            Kernel(k.observed, k.work, place(k.observed, k.work, profile))
+            for k in self.kernels
         )
-        return RunAnalysis(run, profile, kernels, self.collectives)
+        run = replace(self.run, **_totals(kernels))
+        return replace(self, run=run, profile=profile, kernels=kernels)
+
+    def recomputed(self, profile: Profile) -> "RunAnalysis":
+        """The same observations, with today's op models and these ceilings."""
+        observations = (kernel.observed for kernel in self.kernels)
+        kernels = _derive(observations, self.run.bytes_kind, profile)
+        run = replace(self.run, rules_version=RULES_VERSION, **_totals(kernels))
+        return replace(self, run=run, profile=profile, kernels=kernels)
 
     @cached_property
     def summary(self) -> Public[Summary]:
@@ -106,6 +118,34 @@ class RunAnalysis(Result):
 
 def heaviest_first(kernels: Iterable[Kernel]) -> tuple[Kernel, ...]:
     return tuple(sorted(kernels, key=lambda kernel: (-kernel.total_us, kernel.id)))
+
+
+def _derive(
+    observations: Iterable[Observation], bytes_kind: str, profile: Profile
+) -> tuple[Kernel, ...]:
+    kernels = []
+    for observed in observations:
+        work = work_of(observed, bytes_kind)
+        kernels.append(Kernel(observed, work, place(observed, work, profile)))
+    return heaviest_first(kernels)
+
+
+class _Totals(TypedDict):
+    """The fields of a run that follow from its kernels' work and placement."""
+
+    modelled_time_us: float
+    compute_bound_us: float | None
+    memory_bound_us: float | None
+    efficiency_pct: float | None
+
+
+def _totals(kernels: Sequence[Kernel]) -> _Totals:
+    return _Totals(
+        modelled_time_us=time_of(kernel for kernel in kernels if kernel.modelled),
+        compute_bound_us=_bound_time(kernels, "compute"),
+        memory_bound_us=_bound_time(kernels, "memory"),
+        efficiency_pct=weighted_efficiency(kernels),
+    )
 
 
 def _bound_time(kernels: Sequence[Kernel], bound: str) -> float | None:

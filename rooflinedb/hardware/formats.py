@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rooflinedb.hardware.sections import Section
 from rooflinedb.records import ANY_SPEC, Profile
-from rooflinedb.records.shapes import compute_spec
+from rooflinedb.records.precisions import compute_spec
 
 _KINDS = ("theoretical", "measured")
 _CACHES = {"l2_bandwidth": "l2", "l1_bandwidth": "l1"}

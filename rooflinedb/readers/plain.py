@@ -3,17 +3,15 @@
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from rooflinedb.analysis.opmodels.names import category
-from rooflinedb.analysis.opmodels.work import inferred_spec
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.book import Book
 from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
 from rooflinedb.readers.tabular.table import Columns, Row, Table, find_table, spelling
-from rooflinedb.records import Gemm, Measurement, Report
-from rooflinedb.records.shapes import as_text, compute_spec, precision
+from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
+from rooflinedb.records.precisions import compute_spec, precision
 from rooflinedb.text import listing
 
 _SECONDS = {"us": 1, "ms": 1e3, "ns": 1e-3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
@@ -85,13 +83,13 @@ def read(book: Book) -> Report:
     assert table, "recognised"
     _check_units(table)
     lines = kernel_rows(table)
-    rows = list(map(_measurement, lines, timings(table, lines)))
+    rows = list(map(_observation, lines, timings(table, lines)))
     require_kernels(table, len(rows))
     table.notes += _doubts(table, rows)
     return book.report(
         format="table",
         bytes_kind="given",
-        measurements=pool(rows),
+        observations=pool(rows),
         notes=tuple(table.notes),
     )
 
@@ -123,13 +121,13 @@ def _check_units(table: Table) -> None:
             )
 
 
-def _doubts(table: Table, rows: list[Measurement]) -> Iterator[str]:
-    if all(row.flops is None for row in rows):
+def _doubts(table: Table, rows: list[Observation]) -> Iterator[str]:
+    if all(row.reported.flops is None for row in rows):
         yield (
             "The table gives no FLOPs, so it has no roofline. Add a column flops or "
             "gflops, with 0 for kernels that only move data."
         )
-    elif all(row.bytes is None for row in rows):
+    elif all(row.reported.bytes is None for row in rows):
         yield (
             "The table gives no bytes, so it has no roofline. Add a column bytes, mb "
             "or gb."
@@ -140,26 +138,30 @@ def _doubts(table: Table, rows: list[Measurement]) -> Iterator[str]:
             "one call. Add a column calls if it is not."
         )
     alike = grouped(rows, lambda row: row.id).values()
-    if mixed := [g[0].op for g in alike if len({(r.flops, r.bytes) for r in g}) > 1]:
+    if mixed := [group[0].op for group in alike if _differ_in_work(group)]:
         yield (
             f"Rows of {listing(mixed, 3)} differ in their work, but were pooled into "
             "one kernel. A column shape keeps them apart."
         )
 
 
-def _reconciled(row: Row, timing: dict[str, Any]) -> dict[str, Any]:
+def _differ_in_work(rows: list[Observation]) -> bool:
+    return len({(row.reported.flops, row.reported.bytes) for row in rows}) > 1
+
+
+def _reconciled(row: Row, timing: Timing) -> Timing:
     """A time per call beside a total gives the calls, or must agree with them."""
     mean_us, total_us = row.number("mean_us"), row.number("total_us")
     if not (mean_us and total_us):
         return timing
     if "calls" not in row.table:
-        return timing | {"calls": max(round(total_us / mean_us), 1)}
-    if not math.isclose(mean_us * timing["calls"], total_us, rel_tol=0.05):
+        return timing._replace(calls=max(round(total_us / mean_us), 1))
+    if not math.isclose(mean_us * timing.calls, total_us, rel_tol=0.05):
         row.fail("total_us", "it is not the time per call times the calls")
     return timing
 
 
-def _measurement(row: Row, timing: dict[str, Any]) -> Measurement:
+def _observation(row: Row, timing: Timing) -> Observation:
     op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
     kind = row.text("category") or category(op)
     dtype = precision(
@@ -177,19 +179,15 @@ def _measurement(row: Row, timing: dict[str, Any]) -> Measurement:
     )
     dims = [int(size) for size in sizes]
     is_gemm = kind.casefold() == "gemm" and len(dims) in (3, 4)
-    flops = row.number("flops")
-    spec = compute_spec(stated)
-    if not spec and flops is not None:
-        spec = inferred_spec(op, kind, dtype or "fp32")
-    return Measurement(
-        op=op,
-        input_dims=as_text([dims]) if dims else shape or None,
-        input_types=as_text([dtype]) if dtype else None,
-        category=kind,
-        gemm=Gemm(*[1, *dims][-4:]) if is_gemm else None,
-        compute_spec=spec,
-        flops=flops,
-        bytes=row.number("bytes"),
-        flags=("spec_inferred",) if spec and not compute_spec(stated) else (),
-        **_reconciled(row, timing),
+    return Observation(
+        op,
+        Arguments.of(dims=[dims] if dims else shape, types=[dtype] if dtype else None),
+        _reconciled(row, timing),
+        Reported(
+            category=row.text("category"),
+            compute_spec=compute_spec(stated),
+            gemm=Gemm(*[1, *dims][-4:]) if is_gemm else None,
+            flops=row.number("flops"),
+            bytes=row.number("bytes"),
+        ),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from rooflinedb.formatting import number
-from rooflinedb.records.kernel import Measurement
+from rooflinedb.records.observation import Observation
 from rooflinedb.records.profile import Profile
 from rooflinedb.records.result import Public, Result
 
@@ -21,6 +21,7 @@ class Timeline(Result):
 
     @property
     def parts(self) -> dict[str, float]:
+        """The four parts, under the names that readers see."""
         return {
             "compute": self.compute_us,
             "exposed communication": self.communication_us,
@@ -30,11 +31,14 @@ class Timeline(Result):
 
     @property
     def total_us(self) -> Public[float]:
+        """The wall time."""
         return sum(self.parts.values())
 
 
 @dataclass(frozen=True)
 class Collective(Result):
+    """The calls of one collective with one type and message size."""
+
     name: Public[str]
     dtype: Public[str | None]
     message_bytes: Public[float | None]
@@ -48,21 +52,35 @@ class Collective(Result):
         return " ".join(word for word in (self.name, self.dtype, size) if word)
 
 
+@dataclass(frozen=True)
+class Rank(Result):
+    """The totals of one of the ranks that were pooled into a run."""
+
+    rank: Public[int]
+    source: Public[str]
+    kernel_time_us: Public[float]
+    collective_time_us: Public[float | None]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """One input, with each identity in one measurement."""
+    """One input, with each identity in one observation."""
 
     source: str
     digest: str
     written_at: datetime
     format: str
-    measurements: tuple[Measurement, ...]
+    observations: tuple[Observation, ...]
     bytes_kind: str = "estimated"  # or measured by counters, or given by the user
     timeline: Timeline | None = None
     collectives: tuple[Collective, ...] = ()
     profile: Profile | None = None  # ceilings that were measured beside the report
     device: str | None = None  # where the report names it
-    ranks: int = 1
+    steps: int | None = None  # how many steps were profiled, where it says
+    idle_causes: Mapping[str, float] = field(default_factory=dict)  # µs by cause
+    rank: int | None = None  # which one it is, where it says
+    ranks: int = 1  # how many were pooled into it
+    each_rank: tuple[Rank, ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -76,11 +94,15 @@ class Tags:
     commit: str | None = None
     branch: str | None = None
     date: datetime | None = None
+    steps: int | None = None
+    suite: bool = False
     free: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Result):
+    """One profile of one model on one hardware: its tags and its totals."""
+
     id: Public[int | None] = None  # None until it is stored
     label: Public[str]
     model: Public[str]
@@ -89,6 +111,8 @@ class Run(Result):
     branch: Public[str | None]
     date: Public[datetime]
     tags: Public[Mapping[str, str]]
+    steps: Public[int | None] = None  # how many were profiled, where that is known
+    suite: Public[bool] = False  # its rows are independent benchmarks
 
     source: Public[str]
     digest: str
@@ -98,7 +122,9 @@ class Run(Result):
     ranks: Public[int]
     notes: tuple[str, ...]
     timeline: Public[Timeline | None]
+    idle_causes: Public[Mapping[str, float]] = field(default_factory=dict)
 
+    rules_version: int  # of the op models and roofline rules behind its metrics
     kernel_count: Public[int]
     kernel_time_us: Public[float]
     modelled_time_us: Public[float]

@@ -13,7 +13,8 @@ from rooflinedb.store.schema import aliases, profiles, runs, tags
 from rooflinedb.store.shared import batches
 
 _TIMELINE = [field.name for field in fields(Timeline)]
-_AS_STORED = [column.name for column in runs.c if column.name in Run.__annotations__]
+# The fields of a run that have a column of the same name.
+_AS_STORED = [field.name for field in fields(Run) if field.name in runs.c]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
+    Boolean,
     Column,
     DateTime,
     Dialect,
@@ -17,10 +19,11 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
 )
 
 # The newest migration. Knowing it here spares every command the import of Alembic.
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData(
     naming_convention={
@@ -81,13 +84,33 @@ kernels = _shared(
     *_texts("input_dims input_types input_strides concrete_inputs"),
 )
 
-# What describes a kernel but may change between runs, such as the GPU kernels' names.
+# What the input says of a kernel, beside its identity and its figures.
 traits = _shared(
     "traits",
     *_texts("category", nullable=False),
     *_texts("compute_spec"),
     Column("gemm", JSON(none_as_null=True)),
     Column("gpu_kernels", JSON, nullable=False),
+)
+
+# What the op models make of a kernel, beside its FLOPs and bytes.
+classifications = _shared(
+    "classifications",
+    *_texts("category shape", nullable=False),
+    *_texts("family compute_spec precision work_source"),
+    *(Column(size, BigInteger) for size in ("batch", "m", "n", "k")),
+)
+
+# A place in a model from which kernels are called.
+sites = _shared("sites", Column("modules", JSON, nullable=False), *_texts("phase"))
+
+# One row, which a backup copies: the uuid tells databases apart, and the count of
+# write transactions tells which of two copies is newer.
+identity = Table(
+    "identity",
+    metadata,
+    Column("uuid", Text, primary_key=True),
+    Column("writes", BigInteger, nullable=False),
 )
 
 runs = Table(
@@ -107,6 +130,10 @@ runs = Table(
     *_numbers("compute_bound_us memory_bound_us efficiency_pct collective_time_us"),
     *_numbers("compute_us communication_us memcpy_us idle_us"),
     *_texts("accepted excluded"),
+    Column("steps", Integer),
+    Column("suite", Boolean, nullable=False, server_default=false()),
+    Column("idle_causes", JSON, nullable=False, server_default="{}"),
+    Column("rules_version", Integer, nullable=False, server_default="1"),
     UniqueConstraint("label", "model", "hardware"),
     Index(None, "model", "hardware", "date"),
     Index(None, "date"),
@@ -129,15 +156,41 @@ measurements = Table(
     _run_id(),
     Column("kernel_id", ForeignKey("kernels.id"), primary_key=True),
     Column("traits_id", ForeignKey("traits.id"), nullable=False),
+    Column("classification_id", ForeignKey("classifications.id")),
+    # What was observed
     *_numbers("calls total_us", nullable=False),
     *_numbers("median_us std_us min_us max_us"),
-    *_numbers("flops bytes l2_bytes l1_bytes reported_flops reported_bytes"),
+    *_numbers("reported_flops reported_bytes l2_bytes l1_bytes"),
+    *_numbers("reported_tflops reported_tb_per_s"),
+    # The work
+    *_numbers("flops bytes"),
+    # The placement
     *_numbers("tflops tb_per_s intensity ai_ridge_maf ai_ridge_mtf reference_roofline"),
     *_numbers("bound_distance bound_distance_pct efficiency_pct efficiency_mtf_pct"),
     *_numbers("headroom_us"),
-    *_texts("ceiling_kind bound_type bottleneck limiting_level"),
+    *_texts("ceiling_kind bound_type bottleneck limiter limiting_level"),
     *_texts("flags", nullable=False),
     sqlite_with_rowid=False,
+)
+
+site_times = Table(
+    "site_times",
+    metadata,
+    _run_id(),
+    Column("kernel_id", ForeignKey("kernels.id"), primary_key=True),
+    Column("site_id", ForeignKey("sites.id"), primary_key=True),
+    *_numbers("calls total_us", nullable=False),
+    sqlite_with_rowid=False,
+)
+
+ranks = Table(
+    "ranks",
+    metadata,
+    _run_id(),
+    Column("rank", Integer, primary_key=True),
+    *_texts("source", nullable=False),
+    *_numbers("kernel_time_us", nullable=False),
+    *_numbers("collective_time_us"),
 )
 
 collectives = Table(

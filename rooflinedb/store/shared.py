@@ -1,6 +1,7 @@
 """Rows that many runs repeat, stored once under a digest."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import JSON, Connection, Table, func, literal, select
@@ -17,45 +18,51 @@ def batches(items: Collection[T]) -> Iterator[list[T]]:
 
 
 def intern(
-    connection: Connection, table: Table, rows: Mapping[str, object]
+    connection: Connection, table: Table, rows: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, int]:
-    """The id for each digest. A new one gets a row of its object's attributes.
+    """The id of each row, by its digest. Rows that are new are inserted.
 
     Needs the write lock.
     """
-
-    def ids(digests: Collection[str]) -> dict[str, int]:
-        # One JSON parameter costs far less than a parameter for each digest.
-        unpack = _UNPACK_JSON[connection.dialect.name]
-        wanted = unpack(literal(list(digests), JSON)).table_valued("value")
-        query = select(table.c.digest, table.c.id).where(
-            table.c.digest.in_(select(wanted.c.value))
-        )
-        return dict(connection.execute(query).all()) if digests else {}
-
-    known = ids(rows)
-    if new := [digest for digest in rows if digest not in known]:
-        names = [
-            column.name for column in table.c if column.name not in ("id", "digest")
-        ]
-        values = [
-            {"digest": d, **{name: getattr(rows[d], name) for name in names}}
-            for d in new
-        ]
+    known = _ids(connection, table, rows)
+    new = [digest for digest in rows if digest not in known]
+    if new:
+        values = [{"digest": digest, **rows[digest]} for digest in new]
         connection.execute(table.insert(), values)
-    return known | ids(new)
+    return known | _ids(connection, table, new)
+
+
+def _ids(
+    connection: Connection, table: Table, digests: Collection[str]
+) -> dict[str, int]:
+    if not digests:
+        return {}
+    # One JSON parameter costs far less than a parameter for each digest.
+    unpack = _UNPACK_JSON[connection.dialect.name]
+    wanted = unpack(literal(list(digests), JSON)).table_valued("value")
+    query = select(table.c.digest, table.c.id).where(
+        table.c.digest.in_(select(wanted.c.value))
+    )
+    return dict(connection.execute(query).all())
 
 
 def insert_many(
-    connection: Connection, table: Table, rows: list[tuple[Any, ...]]
+    connection: Connection,
+    table: Table,
+    names: Sequence[str],
+    rows: Sequence[tuple[Any, ...]],
 ) -> None:
-    """Rows of plain values in column order. Skipping SQLAlchemy's work on each value
-    makes this three times as fast."""
-    statement = table.insert().compile(connection)
-    names = table.c.keys()
-    values: Any = (
-        rows
-        if statement.positional
-        else [dict(zip(names, row, strict=True)) for row in rows]
-    )
+    """Inserts rows of plain values for the named columns.
+
+    Skipping SQLAlchemy's work on each value makes this three times as fast.
+    """
+    if not rows:
+        return
+    statement = table.insert().compile(connection, column_keys=list(names))
+    values: list[Any]
+    if statement.positiontup:
+        in_order = itemgetter(*map(names.index, statement.positiontup))
+        values = list(map(in_order, rows))
+    else:
+        values = [dict(zip(names, row, strict=True)) for row in rows]
     connection.exec_driver_sql(str(statement), values)

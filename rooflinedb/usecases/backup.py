@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from rooflinedb.errors import OutputError
 from rooflinedb.files import whole_file
 from rooflinedb.store import Store
+from rooflinedb.store.analyses import load_analysis, save_analysis
 from rooflinedb.store.connection import failures_of
-from rooflinedb.store.kernels import load_analysis, save_analysis
 from rooflinedb.store.migrate import copy_file
 from rooflinedb.store.runs import Where, find_runs, load_aliases
 from rooflinedb.usecases.merge import merge_aliases

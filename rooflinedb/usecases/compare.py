@@ -17,7 +17,7 @@ from rooflinedb.hardware import hardware_name, is_file_name, load_profile
 from rooflinedb.records import Tags
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import load_analysis
+from rooflinedb.store.analyses import load_analysis
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
 from rooflinedb.text import listing
 from rooflinedb.usecases.profiles import outdated

@@ -9,7 +9,8 @@ from rooflinedb.errors import InputError, RunError
 from rooflinedb.hardware import built_in_name, load_profile
 from rooflinedb.records import Profile, Run, Tags
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import load_analysis, load_profile_of, save_analysis
+from rooflinedb.store.analyses import load_analysis, save_analysis
+from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import (
     Where,
     delete_run,
@@ -138,4 +139,6 @@ def _save(connection: Connection, run: Run, profile: Profile | None = None) -> R
         return run
     analysis = load_analysis(connection, run)
     measured = analysis.profile if run.bytes_kind == "measured" else None
-    return save_analysis(connection, analysis.under(with_caches(profile, measured)))
+    return save_analysis(
+        connection, analysis.recomputed(with_caches(profile, measured))
+    )

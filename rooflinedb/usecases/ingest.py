@@ -7,14 +7,15 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from rooflinedb.analysis.pooling import pool_ranks
+from rooflinedb.analysis.ranks import pool_ranks
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.readers import read_report, reports_in
 from rooflinedb.readers.manifest import read_manifest
 from rooflinedb.records import Profile, Public, Result, Run, Tags
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import load_profile_of, save_analysis
+from rooflinedb.store.analyses import save_analysis
+from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs, labels_like
 from rooflinedb.usecases.profiles import (
     find_profile,
@@ -133,11 +134,12 @@ def _place(
 
 
 def _same_tags(old: Run, new: Run, given: Tags) -> bool:
-    same_date = given.date in (None, old.date)
-    return same_date and (old.commit, old.branch, old.tags) == (
-        new.commit,
-        new.branch,
-        new.tags,
+    # A date or a number of steps that only the report gave is no tag of the user's.
+    return (
+        given.date in (None, old.date)
+        and given.steps in (None, old.steps)
+        and old.suite == new.suite
+        and (old.commit, old.branch, old.tags) == (new.commit, new.branch, new.tags)
     )
 
 

@@ -12,8 +12,8 @@ from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import DatabaseError, InputError
 from rooflinedb.records import Public, Result, Run
 from rooflinedb.store import Store
+from rooflinedb.store.analyses import load_analysis, save_analysis
 from rooflinedb.store.connection import failures_of
-from rooflinedb.store.kernels import load_analysis, save_analysis
 from rooflinedb.store.migrate import copy_file
 from rooflinedb.store.runs import Where, find_runs, load_aliases, save_alias, save_run
 from rooflinedb.text import listing

@@ -7,7 +7,7 @@ from rooflinedb.errors import InputError
 from rooflinedb.hardware import built_in_name, hardware_name, load_profile
 from rooflinedb.records import Profile, Report
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import load_profile_of
+from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs
 
 

@@ -23,7 +23,7 @@ from rooflinedb.output.model import Document, Link
 from rooflinedb.records import Public, Result, Run
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import load_analysis
+from rooflinedb.store.analyses import load_analysis
 from rooflinedb.store.runs import Where, load_aliases, profile_digests
 from rooflinedb.text import clean
 from rooflinedb.usecases.compare import matrix

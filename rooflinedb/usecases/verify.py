@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.roofline.summary import time_of
-from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.analysis.run import RULES_VERSION, RunAnalysis
 from rooflinedb.records import Public, Result, Run
 from rooflinedb.store import Store
+from rooflinedb.store.analyses import load_analysis
 from rooflinedb.store.integrity import structural_faults
-from rooflinedb.store.kernels import load_analysis
 from rooflinedb.store.runs import Where, find_runs
 from rooflinedb.text import listing, shorten
 from rooflinedb.usecases.select import list_runs
@@ -21,11 +20,16 @@ Progress = Callable[[Sequence[Run]], Iterable[Run]]
 
 @dataclass(frozen=True)
 class Verified(Result):
+    """What `db verify` found."""
+
     runs: Public[int]
     faults: Public[list[str]]
+    # Runs whose metrics follow an earlier release's rules, and cannot be checked.
+    outdated: Public[int]
 
 
 def verify(store: Store, progress: Progress = iter) -> Verified:
+    """Checks the file, then each run's totals and metrics."""
     with store.reading() as connection:
         faults = structural_faults(connection)
     runs = [] if faults else list_runs(store, Where())
@@ -37,33 +41,38 @@ def verify(store: Store, progress: Progress = iter) -> Verified:
         faults += [
             f"{run.name}: {fault}" for found in analyses for fault in _faults(found)
         ]
-    return Verified(len(runs), faults)
+    outdated = sum(run.rules_version != RULES_VERSION for run in runs)
+    return Verified(len(runs), faults, outdated)
 
 
 def _faults(stored: RunAnalysis) -> Iterator[str]:
-    run, derived = stored.run, stored.under(stored.profile)
-    if len(stored.kernels) != run.kernel_count or _differ(
-        time_of(stored.kernels), run.kernel_time_us
-    ):
+    run = stored.run
+    adds_up = not _differ(time_of(stored.kernels), run.kernel_time_us)
+    if len(stored.kernels) != run.kernel_count or not adds_up:
         yield (
             "its kernels do not add up to the run. Ingest its report again with "
             "--replace."
         )
-    names = [f.name for f in fields(Kernel)]
-    wrong = [
-        f"{name} of {shorten(ours.op, 40)}"
-        for ours, right in zip(stored.kernels, derived.kernels, strict=True)
-        if ours != right
-        for name in names
-        if _differ(getattr(ours, name), getattr(right, name))
-    ]
-    totals = ("compute_bound_us", "memory_bound_us", "efficiency_pct")
-    wrong += [n for n in totals if _differ(getattr(run, n), getattr(derived.run, n))]
-    if wrong:
+    if run.rules_version == RULES_VERSION and (wrong := list(_wrong_metrics(stored))):
         yield (
             f"{listing(wrong, 3)}: not what its profile gives. Run `rooflinedb "
             "recompute`."
         )
+
+
+def _wrong_metrics(stored: RunAnalysis) -> Iterator[str]:
+    derived = stored.recomputed(stored.profile)
+    for ours, right in zip(stored.kernels, derived.kernels, strict=True):
+        if ours != right:
+            found = ours.work._asdict() | ours.placement._asdict()
+            expected = right.work._asdict() | right.placement._asdict()
+            for name in found:
+                if _differ(found[name], expected[name]):
+                    yield f"{name} of {shorten(ours.op, 40)}"
+    totals = derived.run.to_dict()
+    yield from (
+        n for n, value in stored.run.to_dict().items() if _differ(value, totals[n])
+    )
 
 
 def _differ(a: object, b: object) -> bool:

@@ -26,7 +26,9 @@ def row_of(times):
 def test_pooled_rows_equal_one_row_of_all_their_calls(first, second):
     [pooled], whole = pool([row_of(first), row_of(second)]), row_of(first + second)
     for name in ("calls", "total_us", "std_us", "min_us", "max_us"):
-        assert getattr(pooled, name) == approx(getattr(whole, name), abs=1e-6)
+        assert getattr(pooled.timing, name) == approx(
+            getattr(whole.timing, name), abs=1e-6
+        )
 
 
 def test_work_and_medians_are_weighted_by_calls():
@@ -36,4 +38,4 @@ def test_work_and_medians_are_weighted_by_calls():
             timed("k", calls=3, flops=30, median_us=6),
         ]
     )
-    assert (pooled.flops, pooled.median_us) == (25, 5)
+    assert (pooled.reported.flops, pooled.timing.median_us) == (25, 5)

@@ -4,11 +4,12 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import read_report
+from tests.support import kernels_of
 
 
 def read(text):
     Path("results_gemm.csv").write_text(text, "utf-8")
-    return read_report(Path("results_gemm.csv")).measurements
+    return kernels_of(read_report(Path("results_gemm.csv")))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from rooflinedb.store import Store
-from rooflinedb.store.kernels import save_analysis
+from rooflinedb.store.analyses import save_analysis
 from rooflinedb.store.runs import Where
 from rooflinedb.usecases import backup, edit, merge, verify
 from rooflinedb.usecases.compare import load

@@ -273,7 +273,7 @@ def compare(
     if before.run.hardware != after.run.hardware:
         before, after = on_equal_terms(before, after), on_equal_terms(after, before)
     matches = match(before.kernels, after.kernels, aliases)
-    ratio = call_ratio(matches)
+    ratio = call_ratio(before.run, after.run, matches)
     judge = Judge(before, after, ratio or 1, min_change_pct)
     unordered = Comparison(before, after, tuple(map(judge.pair, matches)), ratio, ())
     pairs = sorted(

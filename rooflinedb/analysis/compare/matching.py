@@ -5,32 +5,32 @@ of kernels, and neither the order of the rows nor of the two sides matters.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
+from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases, current_name, family, operands
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.records import Measurement
-from rooflinedb.records.shapes import precisions, tensors
 
 MatchLevel = Literal["exact", "equivalent", "reshaped"]
-M = TypeVar("M", bound=Measurement)
 
 
-class Match(NamedTuple, Generic[M]):
-    before: M | None
-    after: M | None
+class Match(NamedTuple):
+    before: Kernel | None
+    after: Kernel | None
     level: MatchLevel | None
 
 
 class _Step(NamedTuple):
     level: MatchLevel
-    key: Callable[[Measurement], Hashable]  # falsy where the step does not apply
-    allows: Callable[[Measurement, Measurement], bool] = lambda a, b: True
+    key: Callable[[Kernel], Hashable]  # falsy where the step does not apply
+    allows: Callable[[Kernel, Kernel], bool] = lambda a, b: True
     # Kernels with this key do the same work, so any pairing among them is right.
     interchangeable: bool = False
 
 
-def match(before: Iterable[M], after: Iterable[M], aliases: Aliases) -> list[Match[M]]:
+def match(
+    before: Iterable[Kernel], after: Iterable[Kernel], aliases: Aliases
+) -> list[Match]:
     """Every kernel of both sides, once: in a pair, or alone with no level."""
     left, right = {k.id: k for k in before}, {k.id: k for k in after}
     shared = sorted(left.keys() & right.keys())
@@ -44,17 +44,17 @@ def match(before: Iterable[M], after: Iterable[M], aliases: Aliases) -> list[Mat
 
 
 def _ladder(aliases: Aliases) -> list[_Step]:
-    def name(k: Measurement) -> str:
+    def name(k: Kernel) -> str:
         return family(current_name(k.op, aliases))
 
-    def work(k: Measurement) -> Hashable:
+    def work(k: Kernel) -> Hashable:
         # Dims that hold no tensor may still be a plain table's word for a shape.
-        return name(k), tensors(k.input_dims) or k.input_dims, precisions(k.input_types)
+        return name(k), k.arguments.tensors or k.input_dims, k.arguments.precisions
 
-    def same(key: Callable[[Measurement], Hashable]) -> _Step:
+    def same(key: Callable[[Kernel], Hashable]) -> _Step:
         return _Step("equivalent", key, interchangeable=True)
 
-    def n_and_k(k: Measurement) -> Hashable:
+    def n_and_k(k: Kernel) -> Hashable:
         return k.gemm and (k.gemm.n, k.gemm.k)
 
     return [
@@ -65,7 +65,11 @@ def _ladder(aliases: Aliases) -> list[_Step]:
         same(lambda k: (work(k), k.concrete_inputs)),
         same(work),
         same(lambda k: k.gemm and (name(k), k.gemm, k.precision)),
-        _Step("equivalent", lambda k: operands(k) and (name(k), operands(k)), _wraps),
+        _Step(
+            "equivalent",
+            lambda k: operands(k.observed) and (name(k), operands(k.observed)),
+            _wraps,
+        ),
         _Step(
             "equivalent", lambda k: k.gpu_kernels and (k.gpu_kernels, k.calls), _renamed
         ),
@@ -75,7 +79,9 @@ def _ladder(aliases: Aliases) -> list[_Step]:
     ]
 
 
-def _pairs(left: Iterable[M], right: Iterable[M], step: _Step) -> Iterator[tuple[M, M]]:
+def _pairs(
+    left: Iterable[Kernel], right: Iterable[Kernel], step: _Step
+) -> Iterator[tuple[Kernel, Kernel]]:
     theirs = grouped(right, step.key)
     for key, mine in grouped(left, step.key).items():
         others = theirs.get(key, []) if key else []
@@ -86,27 +92,25 @@ def _pairs(left: Iterable[M], right: Iterable[M], step: _Step) -> Iterator[tuple
             )
 
 
-def _weight(kernel: Measurement) -> tuple[float, float, str]:
+def _weight(kernel: Kernel) -> tuple[float, float, str]:
     return -kernel.calls, -kernel.total_us, kernel.id
 
 
-def _wraps(a: Measurement, b: Measurement) -> bool:
-    return (
-        a.op != b.op and precisions(a.input_types)[:1] == precisions(b.input_types)[:1]
-    )
+def _wraps(a: Kernel, b: Kernel) -> bool:
+    return a.op != b.op and a.arguments.precisions[:1] == b.arguments.precisions[:1]
 
 
-def _renamed(a: Measurement, b: Measurement) -> bool:
+def _renamed(a: Kernel, b: Kernel) -> bool:
     """One GPU kernel serves many shapes, so the dims must not prove other work."""
-    ours, theirs = set(tensors(a.input_dims)), set(tensors(b.input_dims))
+    ours, theirs = set(a.arguments.tensors), set(b.arguments.tensors)
     if not (ours and theirs):
         return True
     return a.op != b.op and (ours <= theirs or theirs <= ours)
 
 
-def _one_is_only_a_name(a: Measurement, b: Measurement) -> bool:
+def _one_is_only_a_name(a: Kernel, b: Kernel) -> bool:
     return not (a.input_dims and b.input_dims)
 
 
-def _reshaped(a: Measurement, b: Measurement) -> bool:
+def _reshaped(a: Kernel, b: Kernel) -> bool:
     return (a.gemm, a.precision) != (b.gemm, b.precision)

@@ -11,7 +11,7 @@ from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import family, operands, unnumbered
 from rooflinedb.analysis.roofline.placement import roof_us
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.records import CUT_SHORT, Measurement, Public, Result
+from rooflinedb.records import CUT_SHORT, Public, Result
 
 Status = Literal["slower", "faster", "unchanged", "reshaped", "added", "removed"]
 
@@ -94,7 +94,7 @@ class Judge:
         self._min_ratio = 1 + min_change_pct / 100
         self._usual_scatter = _usual_scatter([*before.kernels, *after.kernels])
 
-    def pair(self, found: Match[Kernel]) -> Pair:
+    def pair(self, found: Match) -> Pair:
         a, b, level = found
         before_us, after_us = (k.total_us if k else 0.0 for k in (a, b))
         same_work = a and b and level != "reshaped"
@@ -136,7 +136,7 @@ class Judge:
         return std_us / math.sqrt(kernel.calls)
 
     def _predicted(self, a: Kernel, b: Kernel) -> float | None:
-        before_us, after_us = map(roof_us, (a, b), self._profiles)
+        before_us, after_us = map(roof_us, (a.work, b.work), self._profiles)
         on_slope = a.bound_type == b.bound_type == "memory"
         comparable = on_slope or a.ceiling_kind == b.ceiling_kind
         if not (before_us and after_us and comparable) or _work_differs(a, b):
@@ -160,14 +160,14 @@ class Judge:
         return tuple(note for note, applies in raised.items() if applies)
 
 
-def is_regrouped(a: Measurement, b: Measurement) -> bool:
+def is_regrouped(a: Kernel, b: Kernel) -> bool:
     """A wrapper and the op inside it: one report draws the line elsewhere."""
     ours, theirs = set(a.gpu_kernels), set(b.gpu_kernels)
-    wraps = a.op != b.op and family(a.op) == family(b.op) and bool(operands(a))
+    wraps = a.op != b.op and family(a.op) == family(b.op) and bool(operands(a.observed))
     return wraps and bool(ours and theirs) and (ours < theirs or theirs < ours)
 
 
-def launches_differ(a: Measurement, b: Measurement) -> bool:
+def launches_differ(a: Kernel, b: Kernel) -> bool:
     known = all(k.gpu_kernels and CUT_SHORT not in k.gpu_kernels for k in (a, b))
     ours, theirs = ({unnumbered(name) for name in k.gpu_kernels} for k in (a, b))
     return known and ours != theirs

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from rooflinedb.records import Measurement
-from rooflinedb.records.shapes import Shape, tensors
+from rooflinedb.records import Observation, Shape
 
 # An op's earlier name, and the name that the user says it has now.
 Aliases = Mapping[str, str]
@@ -64,10 +63,10 @@ def category(op: str) -> str:
     return known.category if known else "other"
 
 
-def operands(kernel: Measurement) -> tuple[Shape, ...]:
+def operands(kernel: Observation) -> tuple[Shape, ...]:
     """The leading tensors, blind to the order of axes, which wrappers transpose."""
     known = FAMILIES.get(family(kernel.op))
-    leading = tensors(kernel.input_dims)[: known.operands if known else 0]
+    leading = kernel.arguments.tensors[: known.operands if known else 0]
     return tuple(tuple(sorted(shape)) for shape in leading)
 
 

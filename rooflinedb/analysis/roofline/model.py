@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.roofline.geometry import Plot, lay_out
 from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.analysis.roofline.summary import Summary, summarize
 from rooflinedb.errors import InputError
-from rooflinedb.records import Measurement, Profile
+from rooflinedb.records import Arguments, Observation, Profile, Reported, Timing
 from rooflinedb.text import listing
 
 
@@ -47,15 +48,15 @@ class Roofline:
         return self._ceiling.ai_ridge_maf
 
     def analyze(self, workload: Workload) -> Kernel:
-        measured = Measurement(
-            op=workload.name,
-            calls=1,
-            total_us=workload.seconds * 1e6,
-            flops=workload.flops,
-            bytes=workload.bytes,
-            compute_spec=self._spec,
+        """The workload as a kernel of one call, with all its metrics."""
+        observed = Observation(
+            workload.name,
+            Arguments(),
+            Timing(calls=1, total_us=workload.seconds * 1e6),
+            Reported("other", self._spec, flops=workload.flops, bytes=workload.bytes),
         )
-        return place(measured, self._profile)
+        work = work_of(observed)
+        return Kernel(observed, work, place(observed, work, self._profile))
 
     def summarize(self, workloads: Iterable[Workload]) -> Summary:
         return summarize([self.analyze(workload) for workload in workloads])

@@ -1,106 +1,132 @@
-"""Places a measurement under its roof. docs/roofline.md states these rules."""
+"""Places a kernel under its roof. docs/roofline.md states these rules."""
 
 import math
 from itertools import compress
-from typing import Any
 
-from rooflinedb.analysis.kernel import Kernel
-from rooflinedb.records import Ceiling, Measurement, Profile
+from rooflinedb.records import (
+    Bound,
+    Ceiling,
+    Observation,
+    Placement,
+    Profile,
+    Timing,
+    Work,
+)
 
 # How near the ridge, as a ratio of intensities, a kernel counts as balanced.
 BALANCED = (0.9, 1.1)
 # FLOPs / µs / MEGA is TFLOP/s, and bytes / µs / MEGA is TB/s.
 MEGA = 1e6
 
-_NO_METRICS: dict[str, Any] = dict.fromkeys(Kernel.__annotations__)
-_READERS_FLAGS = ("spec_inferred", "work_corrected")
 
-Metrics = dict[str, Any]
+def place(observed: Observation, work: Work, profile: Profile) -> Placement:
+    """Every metric of one kernel on one device."""
+    timing, reported = observed.timing, observed.reported
+    tflops = _rate(work.flops, timing, reported.flops, reported.tflops)
+    tb_per_s = _rate(work.bytes, timing, reported.bytes, reported.tb_per_s)
+    intensity = (
+        work.flops / work.bytes if work.flops is not None and work.bytes else None
+    )
+    ceiling = profile.ceiling(work.compute_spec) if work.flops else None
+
+    placement, headroom_us, limiting_level = Placement(), None, None
+    if (fastest_us := roof_us(work, profile)) is not None:
+        # Work that moves no bytes lies infinitely far to the right.
+        x = math.inf if intensity is None else intensity
+        placement = locate(x, tflops, ceiling, profile.bandwidth)
+        if not work.flops and tb_per_s is not None:
+            placement = _against_bandwidth(placement, tb_per_s, profile.bandwidth)
+        headroom_us = max(timing.total_us - timing.calls * fastest_us, 0)
+        limiting_level = _limiting_level(observed, work, ceiling, profile)
+    return placement._replace(
+        intensity=intensity,
+        tflops=tflops,
+        tb_per_s=tb_per_s,
+        ceiling_kind=ceiling.kind if ceiling else None,
+        ai_ridge_maf=ceiling.ai_ridge_maf if ceiling else None,
+        ai_ridge_mtf=ceiling.ai_ridge_mtf if ceiling else None,
+        limiter=placement.bound_type,
+        headroom_us=headroom_us,
+        limiting_level=limiting_level,
+        flags=_flags(timing, work, ceiling, placement.efficiency_pct),
+    )
 
 
-def place(measured: Measurement, profile: Profile) -> Kernel:
-    """Derives every metric afresh, so a Kernel may be placed under another roof."""
-    values = vars(measured) | _NO_METRICS
-    mean_us = measured.mean_us
-    values["tflops"] = _rate(measured.tflops, measured.flops, mean_us)
-    values["tb_per_s"] = _rate(measured.tb_per_s, measured.bytes, mean_us)
-    if measured.flops is not None and measured.bytes:
-        values["intensity"] = measured.flops / measured.bytes
+def locate(
+    intensity: float, tflops: float | None, ceiling: Ceiling | None, bandwidth: float
+) -> Placement:
+    """The bound of a point on the chart, and its distance from the roof.
 
-    ceiling = profile.ceiling(measured.compute_spec) if measured.flops else None
-    if ceiling:
-        values["ceiling_kind"] = ceiling.kind
-        values["ai_ridge_maf"] = ceiling.ai_ridge_maf
-        values["ai_ridge_mtf"] = ceiling.ai_ridge_mtf
-    if (fastest_us := roof_us(measured, profile)) is not None:
-        values |= _bound(measured, ceiling)
-        values |= _distance(measured, values, ceiling, profile.bandwidth)
-        values["headroom_us"] = max(measured.total_us - measured.calls * fastest_us, 0)
-        values["limiting_level"] = _limiting_level(measured, ceiling, profile)
-    values["flags"] = _flags(measured, ceiling, values["efficiency_pct"])
-    return Kernel.of(values)
+    Without a ceiling, only the bandwidth applies.
+    """
+    slope = intensity * bandwidth
+    reference = min(slope, ceiling.rate) if ceiling else slope
+    peak = ceiling.theoretical if ceiling else slope
+    # Rounded, or a kernel exactly on a threshold would fall to either side of it.
+    ratio = round(intensity / ceiling.ai_ridge_maf, 12) if ceiling else 0
+    bound: Bound = "compute" if ratio >= 1 else "memory"
+    efficiency = of_peak = None
+    if tflops is not None and reference:
+        efficiency = 100 * tflops / reference
+        of_peak = 100 * tflops / min(slope, peak) if peak else None
+    return Placement(
+        intensity=intensity,
+        tflops=tflops,
+        bound_type=bound,
+        bottleneck="balanced" if BALANCED[0] <= ratio <= BALANCED[1] else bound,
+        reference_roofline=reference,
+        bound_distance=None if tflops is None else reference - tflops,
+        bound_distance_pct=None if efficiency is None else 100 - efficiency,
+        efficiency_pct=efficiency,
+        efficiency_mtf_pct=of_peak,
+    )
 
 
-def roof_us(measured: Measurement, profile: Profile) -> float | None:
+def roof_us(work: Work, profile: Profile) -> float | None:
     """How long one call would take on the roof; None where no roof is known."""
-    flops, moved = measured.flops, measured.bytes
+    flops, moved = work.flops, work.bytes
     if flops is None or moved is None or not (flops or moved):
         return None
     memory_us = moved / profile.bandwidth / MEGA
-    if ceiling := profile.ceiling(measured.compute_spec):
+    if ceiling := profile.ceiling(work.compute_spec):
         return max(memory_us, flops / ceiling.rate / MEGA)
     # Left of every ridge, the missing ceiling could not have mattered.
     return memory_us if flops < moved * profile.lowest_ridge else None
 
 
-def _rate(reported: float | None, work: float | None, mean_us: float) -> float | None:
-    if work is None or not mean_us:
+def _rate(
+    amount: float | None,
+    timing: Timing,
+    reported_amount: float | None,
+    reported_rate: float | None,
+) -> float | None:
+    """The report's own rate, as long as it is a rate of this much work."""
+    if amount is None or not timing.total_us:
         return None
-    return reported or work / mean_us / MEGA
+    if reported_rate and amount == reported_amount:
+        return reported_rate
+    return amount / timing.mean_us / MEGA
 
 
-def _bound(measured: Measurement, ceiling: Ceiling | None) -> Metrics:
-    if not (ceiling and measured.flops):
-        return {"bound_type": "memory", "bottleneck": "memory"}
-    if not measured.bytes:
-        return {"bound_type": "compute", "bottleneck": "compute"}
-    # Rounded, or a kernel exactly on a threshold would fall to either side of it.
-    ratio = round(measured.flops / measured.bytes / ceiling.ai_ridge_maf, 12)
-    bound = "compute" if ratio >= 1 else "memory"
-    balanced = BALANCED[0] <= ratio <= BALANCED[1]
-    return {"bound_type": bound, "bottleneck": "balanced" if balanced else bound}
-
-
-def _distance(
-    measured: Measurement, rates: Metrics, ceiling: Ceiling | None, bandwidth: float
-) -> Metrics:
-    slope = math.inf if rates["intensity"] is None else rates["intensity"] * bandwidth
-    reference = min(slope, ceiling.rate) if ceiling else slope
-    peak = ceiling.theoretical if ceiling else slope
-    tflops = rates["tflops"]
-    if tflops is None:
-        return {"reference_roofline": reference}
-    if measured.flops:
-        efficiency = 100 * tflops / reference
-        of_peak = 100 * tflops / min(slope, peak) if peak else None
-    else:
-        efficiency = of_peak = 100 * rates["tb_per_s"] / bandwidth
-    return {
-        "reference_roofline": reference,
-        "bound_distance": reference - tflops,
-        "bound_distance_pct": 100 - efficiency,
-        "efficiency_pct": efficiency,
-        "efficiency_mtf_pct": of_peak,
-    }
+def _against_bandwidth(
+    placement: Placement, tb_per_s: float, bandwidth: float
+) -> Placement:
+    """Without FLOPs, a kernel's efficiency is its share of the bandwidth."""
+    efficiency = 100 * tb_per_s / bandwidth
+    return placement._replace(
+        bound_distance_pct=100 - efficiency,
+        efficiency_pct=efficiency,
+        efficiency_mtf_pct=efficiency,
+    )
 
 
 def _limiting_level(
-    measured: Measurement, ceiling: Ceiling | None, profile: Profile
+    observed: Observation, work: Work, ceiling: Ceiling | None, profile: Profile
 ) -> str | None:
     """Of the memory levels and the arithmetic, the one that needs the most time."""
     if not profile.cache_bandwidth:
         return None
-    traffic = {"l2": measured.l2_bytes, "l1": measured.l1_bytes}
+    traffic = {"l2": observed.reported.l2_bytes, "l1": observed.reported.l1_bytes}
     needs = {
         level: moved / profile.cache_bandwidth[level]
         for level, moved in traffic.items()
@@ -108,27 +134,26 @@ def _limiting_level(
     }
     if not needs:
         return None
-    needs["hbm"] = (measured.bytes or 0) / profile.bandwidth
-    if ceiling and measured.flops:
-        needs["compute"] = measured.flops / ceiling.rate
+    needs["hbm"] = (work.bytes or 0) / profile.bandwidth
+    if ceiling and work.flops:
+        needs["compute"] = work.flops / ceiling.rate
     return max(needs, key=needs.__getitem__)
 
 
 def _flags(
-    measured: Measurement, ceiling: Ceiling | None, efficiency: float | None
+    timing: Timing, work: Work, ceiling: Ceiling | None, efficiency: float | None
 ) -> tuple[str, ...]:
     doubts = {
         "above_roof": efficiency is not None and efficiency > 100 + 1e-9,
-        "no_ceiling": measured.flops and not ceiling,
-        "unmodelled": measured.flops is None,
-        "no_bytes": measured.flops is not None and measured.bytes is None,
-        "outlier_calls": _has_outliers(measured),
+        "no_ceiling": work.flops and not ceiling,
+        "unmodelled": work.flops is None,
+        "no_bytes": work.flops is not None and work.bytes is None,
+        "outlier_calls": _has_outliers(timing),
     }
-    kept = filter(_READERS_FLAGS.__contains__, measured.flags)
-    return (*compress(doubts, doubts.values()), *kept)
+    return tuple(compress(doubts, doubts.values()))
 
 
-def _has_outliers(measured: Measurement) -> bool:
-    if measured.calls == 2 and measured.min_us and measured.max_us:
-        return measured.max_us > 10 * measured.min_us  # two calls' median is their mean
-    return bool(measured.median_us and measured.mean_us > 1.5 * measured.median_us)
+def _has_outliers(timing: Timing) -> bool:
+    if timing.calls == 2 and timing.min_us and timing.max_us:
+        return timing.max_us > 10 * timing.min_us  # two calls' median is their mean
+    return bool(timing.median_us and timing.mean_us > 1.5 * timing.median_us)

@@ -10,7 +10,6 @@ from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.records import (
     Collective,
-    Measurement,
     Public,
     Result,
 )
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
 BOUNDS = ("compute", "memory", "unknown")
 
 
-def time_of(kernels: Iterable[Measurement | Collective]) -> float:
+def time_of(kernels: Iterable[Kernel | Collective]) -> float:
     return math.fsum(kernel.total_us for kernel in kernels)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from statistics import fmean, median, stdev
+from statistics import fmean
 
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
@@ -18,7 +18,7 @@ from rooflinedb.readers.rocprofiler.machine import (
     sheet_named,
 )
 from rooflinedb.readers.tabular.book import Book
-from rooflinedb.records import Measurement, Report
+from rooflinedb.records import Arguments, Observation, Report, Reported, Timing
 from rooflinedb.text import listing
 
 _COLLECT = "Collect them with `rocprof-compute profile --name NAME -- COMMAND`"
@@ -55,19 +55,19 @@ def read(book: Book) -> Report:
         )
     by_kernel = grouped(timed, lambda dispatch: dispatch.kernel)
     rows = pool(
-        _measurement(calls, machine.architecture) for calls in by_kernel.values()
+        _observation(calls, machine.architecture) for calls in by_kernel.values()
     )
     return book.report(
         format="rocprofiler-compute",
         bytes_kind="measured",
         device=machine.name,
-        measurements=rows,
+        observations=rows,
         profile=read_ceilings(book, machine),
         notes=tuple(_notes(rows, len(dispatches), len(timed))),
     )
 
 
-def _measurement(calls: Sequence[Dispatch], architecture: Architecture) -> Measurement:
+def _observation(calls: Sequence[Dispatch], architecture: Architecture) -> Observation:
     times = [call.duration_us or 0 for call in calls]
     flops = [architecture.flops_by_spec(call.counters) for call in calls]
     by_spec = sum((Counter(specs) for specs in flops if specs), Counter[str]())
@@ -75,24 +75,21 @@ def _measurement(calls: Sequence[Dispatch], architecture: Architecture) -> Measu
     def moved(field: str) -> float | None:
         return _mean([architecture.bytes_at(field, call.counters) for call in calls])
 
-    return Measurement(
+    spec = max(sorted(by_spec), key=by_spec.__getitem__, default=None)
+    totals = [None if specs is None else sum(specs.values()) for specs in flops]
+    return Observation(
         op=calls[0].kernel,
-        gpu_kernels=(calls[0].kernel,),
-        category=(spec := max(sorted(by_spec), key=by_spec.__getitem__, default=None))
-        or "other",
-        calls=len(calls),
-        total_us=sum(sorted(times)),
-        median_us=median(times),
-        std_us=stdev(times) if len(times) > 1 else None,
-        min_us=min(times),
-        max_us=max(times),
-        compute_spec=spec,
-        flops=_mean(
-            [None if specs is None else sum(specs.values()) for specs in flops]
+        arguments=Arguments(),
+        timing=Timing.of(times),
+        reported=Reported(
+            category=spec or "other",
+            compute_spec=spec,
+            flops=_mean(totals),
+            bytes=moved("bytes"),
+            l2_bytes=moved("l2_bytes"),
+            l1_bytes=moved("l1_bytes"),
         ),
-        bytes=moved("bytes"),
-        l2_bytes=moved("l2_bytes"),
-        l1_bytes=moved("l1_bytes"),
+        gpu_kernels=(calls[0].kernel,),
     )
 
 
@@ -102,13 +99,13 @@ def _mean(values: Sequence[float | None]) -> float | None:
     return fmean(known) if len(known) == len(values) else None
 
 
-def _notes(rows: Sequence[Measurement], dispatches: int, timed: int) -> Iterator[str]:
+def _notes(rows: Sequence[Observation], dispatches: int, timed: int) -> Iterator[str]:
     if timed < dispatches:
         yield (
             f"{dispatches - timed} of {dispatches} dispatches have timestamps that "
             "give no duration, and are left out."
         )
-    if any(row.flops == 0 for row in rows):
+    if any(row.reported.flops == 0 for row in rows):
         yield (
             "Integer instructions are not counted as FLOPs, so a kernel with zero "
             "FLOPs is held against the bandwidth alone, and its headroom may not be "
@@ -117,7 +114,7 @@ def _notes(rows: Sequence[Measurement], dispatches: int, timed: int) -> Iterator
     missing = [
         name
         for f, name in _QUANTITIES.items()
-        if any(getattr(r, f) is None for r in rows)
+        if any(getattr(r.reported, f) is None for r in rows)
     ]
     if missing:
         yield (

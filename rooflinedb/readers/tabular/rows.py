@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.table import Row, Table, spelling
+from rooflinedb.records import Timing
 
 _TOTALS = {"total", "totals", "grandtotal", "subtotal", "average", "gesamt", "summe"}
 _SUSPECT = {*_TOTALS, "sum"}  # but in lower case, sum is an op
@@ -29,8 +29,8 @@ def kernel_rows(table: Table) -> list[Row]:
     return rows
 
 
-def timings(table: Table, rows: Sequence[Row]) -> list[dict[str, Any]]:
-    """For each row, the time fields of its measurement."""
+def timings(table: Table, rows: Sequence[Row]) -> list[Timing]:
+    """The timing of each row."""
     counts = table.numbers("calls", rows) if "calls" in table else [1] * len(rows)
     columns = (table.numbers(field, rows) for field in (*_TIMES, *_SPREAD))
     found = []
@@ -44,9 +44,8 @@ def timings(table: Table, rows: Sequence[Row]) -> list[dict[str, Any]]:
             if mean_us is None:
                 row.fail(next(f for f in _TIMES if f in table), "the time is missing")
             total_us = mean_us * calls
-        found.append(
-            dict(zip(_SPREAD, spread, strict=True), calls=calls, total_us=total_us)
-        )
+        median_us, std_us, min_us, max_us = spread
+        found.append(Timing(calls, total_us, median_us, std_us, min_us, max_us))
     return found
 
 

@@ -1,11 +1,9 @@
 """TraceLens perf reports of every layout, as a workbook or a folder of CSV files."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from rooflinedb.analysis.opmodels.names import family
 from rooflinedb.analysis.pooling import pool
-from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.book import Book
 from rooflinedb.readers.tabular.rows import require_kernels
@@ -19,11 +17,11 @@ from rooflinedb.readers.tabular.table import (
     spelling,
 )
 from rooflinedb.readers.tracelens import spellings
-from rooflinedb.readers.tracelens.join import join
-from rooflinedb.readers.tracelens.kernels import measurements
+from rooflinedb.readers.tracelens.join import join, kernel_time
+from rooflinedb.readers.tracelens.kernels import observations
 from rooflinedb.readers.tracelens.spellings import KERNEL_COLUMNS, SIGNATURES
 from rooflinedb.readers.tracelens.timeline import read_collectives, read_timeline
-from rooflinedb.records import Measurement, Report
+from rooflinedb.records import Observation, Report
 
 _REQUIRED = ("op", "calls", "total_us")
 _FAMILY = (*_REQUIRED, "family", "flops")
@@ -50,25 +48,27 @@ def read(book: Book) -> Report:
             f"{error} Restore the header; or, if this is a comparison and no perf "
             "report, ingest the reports that it was made from."
         ) from error
-    rows = pool(measurements(table))
+    rows = pool(observations(table))
     require_kernels(table, len(rows))
-    if not any(row.modelled for row in rows):
+    if not any(row.reported.has_work for row in rows):
         rows = pool(join(rows, _family_rows(book)))
         table.notes += _damaged_families(book)
-    notes = table.notes + ([] if any(row.modelled for row in rows) else [_TIMES_ONLY])
+    notes = table.notes + (
+        [] if any(row.reported.has_work for row in rows) else [_TIMES_ONLY]
+    )
 
     timeline = None
     if found := _side_table(
         book, spellings.TIMELINE_SHEETS, spellings.TIMELINE_COLUMNS, ("type", "time_us")
     ):
-        timeline, doubts = read_timeline(found, time_of(rows))
+        timeline, doubts = read_timeline(found, kernel_time(rows))
         notes += doubts
     found = _side_table(
         book, spellings.COLLECTIVE_SHEETS, spellings.COLLECTIVE_COLUMNS, _REQUIRED
     )
     return book.report(
         format="tracelens",
-        measurements=rows,
+        observations=rows,
         timeline=timeline,
         collectives=read_collectives(found) if found else (),
         notes=tuple(notes),
@@ -115,13 +115,13 @@ def _side_table(
     )
 
 
-def _family_rows(book: Book) -> list[Measurement]:
+def _family_rows(book: Book) -> list[Observation]:
     """From every sheet with a family's columns. A sheet's copy adds nothing."""
-    rows: dict[str, Measurement] = {}
+    rows: dict[str, Observation] = {}
     for sheet in sorted(book.names, key=lambda s: (spelling(s) not in _CATEGORIES, s)):
         if table := find_table(book, sheet, SIGNATURES, _FAMILY):
             category = _CATEGORIES.get(spelling(sheet), sheet)
-            found = measurements(table, category)
+            found = observations(table, category)
             if "bwd" in spelling(sheet):
                 found = [_backward(row) for row in found]
             rows = {row.id: row for row in pool(found)} | rows
@@ -136,11 +136,9 @@ def _damaged_families(book: Book) -> list[str]:
     ]
 
 
-def _backward(row: Measurement) -> Measurement:
+def _backward(row: Observation) -> Observation:
     """Backward sheets list a row under its forward op's name and arguments."""
     name = family(row.op).casefold()
-    return (
-        row
-        if "backward" in name or "bwd" in name
-        else replace(row, op=f"{row.op}_backward")
-    )
+    if "backward" in name or "bwd" in name:
+        return row
+    return row._replace(op=f"{row.op}_backward")

@@ -1,9 +1,14 @@
 """Cells that hold Python reprs. They are never evaluated, and may be cut anywhere."""
 
+import json
 import re
+from contextlib import suppress
+from typing import Any
 
+from rooflinedb.readers.tabular.limits import MAX_NESTING, too_deep
 from rooflinedb.readers.tabular.numbers import BLANKS
 from rooflinedb.records import CUT_SHORT
+from rooflinedb.records.arguments import serialise
 from rooflinedb.text import clean
 
 _BRACKETS = str.maketrans("()'", '[]"')
@@ -14,11 +19,22 @@ _DETAILED_NAME = re.compile(rf"""['"]name['"]:\s*(?:{_STRING})""")
 _WHOLE_NUMBER = re.compile(r"""['"](\w+)['"]:\s*(?:np\.\w+\()?(\d{1,18})\b""")
 
 
-def canonical(text: str) -> str | None:
-    """Compact JSON, alike for lists and tuples. Kernel ids rest on this spelling."""
+def literal(text: str) -> Any:
+    """The value in a cell, with tuples as lists; None for a blank.
+
+    A cell that `serialise` would spell another way, such as a cut one, stays text,
+    because kernel ids rest on every character of it.
+    """
     text = _NUMPY_SCALAR.sub(r"\1", text).translate(_BRACKETS)
     text = "".join(clean(text).split()).replace(",]", "]")
-    return None if text == "[]" or text.lower() in BLANKS else text
+    if text == "[]" or text.lower() in BLANKS:
+        return None
+    if too_deep(text):
+        raise ValueError(f"brackets are nested past the limit of {MAX_NESTING}")
+    with suppress(ValueError):
+        if serialise(value := json.loads(text)) == text:
+            return value
+    return text
 
 
 def gpu_kernel_names(text: str) -> tuple[str, ...]:

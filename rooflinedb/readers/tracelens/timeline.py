@@ -8,7 +8,7 @@ from rooflinedb.formatting import duration
 from rooflinedb.readers.tabular.rows import kernel_rows, timings
 from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.readers.tracelens.spellings import TIMELINE_ROWS
-from rooflinedb.records import Collective, Timeline
+from rooflinedb.records import Collective, Timeline, Timing
 
 # Kernel time further than this from the timeline's is worth a warning.
 _TOLERANCE = 0.1
@@ -20,13 +20,11 @@ Times = dict[str, float]
 
 
 def read_collectives(table: Table) -> tuple[Collective, ...]:
-    def collective(row: Row, times: Times) -> Collective:
+    def collective(row: Row, timing: Timing) -> Collective:
         size = row.number("message_bytes")
         size = None if size is None else float(round(size))
         dtype = row.text("dtype") or None
-        return Collective(
-            row.text("op"), dtype, size, times["calls"], times["total_us"]
-        )
+        return Collective(row.text("op"), dtype, size, timing.calls, timing.total_us)
 
     rows = kernel_rows(table)
     return pool_collectives(map(collective, rows, timings(table, rows)))

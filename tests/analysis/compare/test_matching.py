@@ -1,7 +1,11 @@
 import pytest
 
-from rooflinedb.analysis.compare.matching import match
-from tests.support import gemm, timed
+from rooflinedb.analysis.compare import matching
+from tests.support import derived, gemm, timed
+
+
+def match(before, after, aliases):
+    return matching.match(map(derived, before), map(derived, after), aliases)
 
 
 def levels(before, after, aliases=None):

@@ -4,11 +4,11 @@ import pytest
 from pytest import approx
 
 from rooflinedb.analysis.roofline.placement import place
-from tests.support import LAB, timed
+from tests.support import LAB, derived, timed
 
 
 def placed(flops, moved, us=10.0, spec="matrix_bf16", profile=LAB, **fields):
-    return place(
+    return derived(
         timed("k", us, flops=flops, bytes=moved, compute_spec=spec, **fields), profile
     )
 
@@ -52,6 +52,13 @@ def test_around_the_ridge(intensity, bound, bottleneck):
 
 def test_the_reports_own_rate_is_used():
     assert placed(1.5e9, 1e6, tflops=160).efficiency_pct == approx(80)
+
+
+@pytest.mark.parametrize("reported", [None, 80])
+def test_twice_the_work_in_the_same_time_is_twice_as_efficient(reported):
+    kernel = placed(0.8e9, 1e6, tflops=reported)
+    again = place(kernel.observed, kernel.work._replace(flops=1.6e9), LAB)
+    assert (kernel.efficiency_pct, again.efficiency_pct) == approx((40, 80))
 
 
 def test_the_data_sheet_stands_in_and_says_so():
@@ -108,7 +115,7 @@ def test_wild_calls_are_flagged():
 
 def test_placing_again_forgets_the_old_roof():
     roofless = replace(LAB, theoretical={"vector_fp32": 50}, measured={})
-    again = place(placed(3e9, 1e6), roofless)
+    again = derived(placed(3e9, 1e6).observed, roofless)
     assert (again.bound_type, again.efficiency_pct, again.flags) == (
         None,
         None,

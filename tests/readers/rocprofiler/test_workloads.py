@@ -5,7 +5,7 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import read_report
-from tests.support import write_csv, write_folder
+from tests.support import kernels_of, write_csv, write_folder
 
 LATE = 2**53 + 1  # a timestamp that no float holds
 VECTOR = {
@@ -63,9 +63,13 @@ def read(architecture="gfx942", **files):
     ],
 )
 def test_the_formulas_follow_the_architecture(architecture, bytes_read, line):
-    [kernel] = read(architecture, pmc_perf=[dispatch() | COUNTERS]).measurements
+    [kernel] = kernels_of(read(architecture, pmc_perf=[dispatch() | COUNTERS]))
     assert (kernel.op, kernel.total_us, kernel.flops) == ("k", 1.001, 64 * 2 * 3)
-    assert (kernel.bytes, kernel.l2_bytes, kernel.l1_bytes) == (
+    assert (
+        kernel.bytes,
+        kernel.observed.reported.l2_bytes,
+        kernel.observed.reported.l1_bytes,
+    ) == (
         bytes_read + WRITTEN,
         4 * line,
         10 * line,
@@ -73,9 +77,9 @@ def test_the_formulas_follow_the_architecture(architecture, bytes_read, line):
 
 
 def test_the_spec_is_the_one_with_most_flops():
-    [kernel] = read(
-        pmc_perf=[dispatch() | COUNTERS | {"SQ_INSTS_VALU_MFMA_MOPS_F8": 2}]
-    ).measurements
+    [kernel] = kernels_of(
+        read(pmc_perf=[dispatch() | COUNTERS | {"SQ_INSTS_VALU_MFMA_MOPS_F8": 2}])
+    )
     assert (kernel.compute_spec, kernel.flops) == ("matrix_fp8", 1024 + 384)
 
 
@@ -85,7 +89,7 @@ def test_dispatches_are_pooled_by_name_in_the_oldest_layout():
         {"Index": i, "KernelName": k, "BeginNs": 5, "EndNs": 5 + ns} | COUNTERS
         for i, (k, ns) in enumerate(calls)
     ]
-    [kernel] = read(pmc_perf=rows).measurements
+    [kernel] = kernels_of(read(pmc_perf=rows))
     assert (kernel.calls, kernel.total_us, kernel.median_us) == (3, 12, 3)
 
 
@@ -98,20 +102,26 @@ def test_gzipped_passes_with_a_row_per_counter():
         )
         path.with_suffix(".csv.gz").write_bytes(gzip.compress(path.read_bytes()))
         path.unlink()
-    [kernel] = read().measurements
+    [kernel] = kernels_of(read())
     assert (kernel.calls, kernel.total_us, kernel.flops) == (1, 2, 384)
 
 
 def test_passes_with_a_column_per_counter():
-    [kernel] = read(
-        pmc_perf_0=[dispatch() | VECTOR], pmc_perf_1=[dispatch() | MATRIX | CACHES]
-    ).measurements
-    assert (kernel.calls, kernel.flops, kernel.l2_bytes) == (1, 0, 512)
+    [kernel] = kernels_of(
+        read(
+            pmc_perf_0=[dispatch() | VECTOR], pmc_perf_1=[dispatch() | MATRIX | CACHES]
+        )
+    )
+    assert (kernel.calls, kernel.flops, kernel.observed.reported.l2_bytes) == (
+        1,
+        0,
+        512,
+    )
 
 
 def test_a_group_that_was_not_collected_is_unknown():
     report = read(pmc_perf=[dispatch() | VECTOR | CACHES])
-    assert (report.measurements[0].flops, report.measurements[0].bytes) == (None, None)
+    assert (kernels_of(report)[0].flops, kernels_of(report)[0].bytes) == (None, None)
     assert "FLOPs, HBM bytes were not collected" in report.notes[0]
 
 

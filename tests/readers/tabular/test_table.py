@@ -6,7 +6,7 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import read_report
-from tests.support import grid, row, write_csv, write_folder, write_workbook
+from tests.support import grid, kernels_of, row, write_csv, write_folder, write_workbook
 
 ROWS = [row(us=1234.5), row(k=64, us=2.25), row("naïve", m=8)]
 HEADER, *BODY = grid(ROWS)
@@ -29,7 +29,7 @@ FORMS = {
 
 
 def measurements(path):
-    return read_report(path).measurements
+    return kernels_of(read_report(path))
 
 
 @pytest.fixture

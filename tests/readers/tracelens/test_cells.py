@@ -1,12 +1,13 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rooflinedb.readers.tracelens.cells import (
-    canonical,
     gpu_kernel_names,
+    literal,
     whole_numbers,
 )
-from rooflinedb.records.shapes import precisions, tensors
+from rooflinedb.records import Arguments
 
 DETAILS = (
     "[{'name': 'gemm<a, b>', 'us': np.float64(1.5)}, {'name': \"it's\", 'us': nan}]"
@@ -15,10 +16,25 @@ DETAILS = (
 
 def test_lists_and_tuples_are_the_same():
     assert (
-        canonical("((4, 8), (8,), ())")
-        == canonical("[[4,8], [np.int64(8)], []]")
-        == "[[4,8],[8],[]]"
+        literal("((4, 8), (8,), ())")
+        == literal("[[4,8], [np.int64(8)], []]")
+        == [[4, 8], [8], []]
     )
+
+
+@pytest.mark.parametrize(
+    ("cell", "spelling"),
+    [
+        ("('long int', 'c10::Half')", '["longint","c10::Half"]'),
+        ("('', '(1, 1)', '1e-05')", '["","[1,1]","1e-05"]'),
+        ("('float', None)", '["float",None]'),
+        ("(1.50, 1e-05)", "[1.50,1e-05]"),
+        ("((4, 8), (8", "[[4,8],[8"),
+        ("nan", None),
+    ],
+)
+def test_the_spelling_that_ids_hash(cell, spelling):
+    assert Arguments.of(literal(cell)).input_dims == spelling
 
 
 def test_names_from_details_and_from_lists():
@@ -41,8 +57,8 @@ def test_a_cut_cell_keeps_its_whole_names_and_says_that_it_is_cut():
     )
 )
 def test_no_parser_crashes_on_cut_or_odd_text(text):
-    argument = canonical(text)
-    assert all(size >= 0 for shape in tensors(argument) for size in shape)
-    assert all(precisions(argument))
+    arguments = Arguments.of(literal(text), literal(text))
+    assert all(size >= 0 for shape in arguments.tensors for size in shape)
+    assert all(arguments.precisions)
     assert all(gpu_kernel_names(text))
     assert all(size >= 0 for size in whole_numbers(text).values())

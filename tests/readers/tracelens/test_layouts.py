@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from rooflinedb.readers import read_report
-from tests.support import grid, row, timeline, write_folder
+from tests.support import grid, kernels_of, row, timeline, write_folder
 
 BF16 = "('c10::BFloat16', 'c10::BFloat16')"
 ROWS = st.lists(
@@ -26,12 +26,12 @@ def read(rows=None, **sheets):
 def totals(rows):
     return {
         m.id: approx((m.calls, m.total_us, m.flops, m.bytes))
-        for m in read(rows).measurements
+        for m in kernels_of(read(rows))
     }
 
 
 def by_op(report):
-    return {m.op: (m.total_us, m.flops) for m in report.measurements}
+    return {m.op: (m.total_us, m.flops) for m in kernels_of(report)}
 
 
 def launcher(op, dims, us, calls=4, names=()):
@@ -65,7 +65,7 @@ def test_row_and_column_order_change_nothing(rows, random):
     shuffled = [
         [cells[i] for i in order] for cells in (header, *random.sample(body, len(body)))
     ]
-    assert read(shuffled).measurements == read(rows).measurements
+    assert kernels_of(read(shuffled)) == kernels_of(read(rows))
 
 
 @given(ROWS, st.floats(0.1, 0.9))
@@ -79,16 +79,23 @@ def test_splitting_a_row_changes_no_total(rows, part):
             time: first[time] * (1 - part),
         },
     ]
-    split = read([*halves, *rows[1:]]).measurements
+    split = kernels_of(read([*halves, *rows[1:]]))
     assert {m.id: (m.calls, m.total_us, m.flops, m.bytes) for m in split} == totals(
         rows
     )
 
 
 def test_units_and_the_time_that_is_the_gpus():
-    [kernel] = read(
-        [row("own", **{"GFLOPS": 2, "Data Moved (MB)": 3, "total_duration_us": 9e9})]
-    ).measurements
+    [kernel] = kernels_of(
+        read(
+            [
+                row(
+                    "own",
+                    **{"GFLOPS": 2, "Data Moved (MB)": 3, "total_duration_us": 9e9},
+                )
+            ]
+        )
+    )
     assert (kernel.flops, kernel.bytes, kernel.total_us) == (2e9, 3 * 2**20, 100)
 
 
@@ -98,7 +105,7 @@ def test_sheets_are_never_added_together():
         ops_unique_args=[launcher("aten::mm", "()", 100)],
         GEMM=[family("x", "[]", 100, 1)],
     )
-    assert sum(m.total_us for m in report.measurements) == 100
+    assert sum(m.total_us for m in kernels_of(report)) == 100
 
 
 def test_a_wrapper_lends_its_flops_and_not_its_time():
@@ -126,7 +133,7 @@ def test_an_unseen_family_joins_by_its_gpu_kernels():
         ops_unique_args=[launcher("inner", "[[5]]", 95, names=["scan"])],
         Scan_fwd=[family("Outer", "[[7]]", 100, 3, names=["scan", "fill"])],
     )
-    [kernel] = report.measurements
+    [kernel] = kernels_of(report)
     assert (kernel.category, kernel.flops, kernel.compute_spec) == (
         "Scan_fwd",
         3e9,
@@ -159,7 +166,7 @@ def test_a_table_by_name_keeps_what_the_families_leave():
     }
     summary = [{"name": "aten::mm", "Count": 3, "total_direct_kernel_time_sum": 100}]
     report = read(kernel_launchers_summary=summary, GEMM=[modelled | params])
-    assert {(m.shape, m.calls, m.total_us) for m in report.measurements} == {
+    assert {(m.shape, m.calls, m.total_us) for m in kernels_of(report)} == {
         ("2×3×4 bf16", 1, 30),
         ("", 2, 70),
     }

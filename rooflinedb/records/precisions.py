@@ -1,10 +1,7 @@
-"""Tensor shapes and precisions, read from a kernel's canonical argument text."""
+"""One name for each precision and compute spec, whatever the input calls it."""
 
-import json
 import re
 from functools import lru_cache
-
-Shape = tuple[int, ...]
 
 # The first pattern that fits names the precision, so the narrower come first.
 _PRECISIONS = {
@@ -33,31 +30,11 @@ def precision(dtype: str) -> str | None:
     )
 
 
-@lru_cache(maxsize=4096)
-def precisions(input_types: str | None) -> tuple[str, ...]:
-    """The precisions of the arguments that have one."""
-    names = re.findall(r'"([^"]*)"', input_types or "")
-    return tuple(known for name in names if (known := precision(name)))
-
-
-@lru_cache(maxsize=65536)
-def tensors(input_dims: str | None) -> tuple[Shape, ...]:
-    """The shapes among the arguments, in order; scalars have none."""
-    shapes = re.findall(r"\[(\d{1,18}(?:,\d{1,18})*)\]", input_dims or "")
-    return tuple(tuple(map(int, shape.split(","))) for shape in shapes)
-
-
-def as_text(arguments: object) -> str:
-    """Arguments in the canonical spelling: compact JSON."""
-    return json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
-
-
 @lru_cache(maxsize=1024)
 def compute_spec(text: str) -> str | None:
     """`vector_bf16` for `Vector_bfloat16`; None for what is no compute spec."""
     found = re.fullmatch(r"(matrix|vector)[\s_-]+(.+)", text, re.IGNORECASE)
-    return (
-        f"{found[1].lower()}_{precision(found[2]) or found[2].lower()}"
-        if found
-        else None
-    )
+    if not found:
+        return None
+    unit, dtype = found[1].lower(), found[2].lower()
+    return f"{unit}_{precision(dtype) or dtype}"

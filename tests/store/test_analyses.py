@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from rooflinedb.records import Collective, Timeline
-from rooflinedb.store.kernels import load_analysis, save_analysis
+from rooflinedb.records import CallSite, Collective, Rank, Timeline
+from rooflinedb.store.analyses import load_analysis, save_analysis
 from rooflinedb.store.runs import Where, delete_run, find_runs
 from tests.support import (
     HOSTILE,
@@ -14,10 +14,18 @@ from tests.support import (
     timed,
 )
 
+SITES = (CallSite((), "backward", 4, 40), CallSite(("Net", HOSTILE), None, 6, 60))
+
 
 def test_a_run_comes_back_as_it_was_stored(store):
     original = analysed(
-        [gemm(gpu_kernels=("a", "ü"), calls=2.5), timed(HOSTILE * 100)],
+        [
+            gemm(gpu_kernels=("a", "ü"), calls=2.5, flops=1.0, tflops=3.0),
+            timed(HOSTILE * 100, sites=SITES),
+        ],
+        steps=4,
+        idle_causes={"host": 3.0},
+        each_rank=(Rank(0, "a", 1, None), Rank(5, "b", 2, 3)),
         tags={"free": {"rocm": "7"}, "branch": "x'; drop table runs; --"},
         timeline=Timeline(1, 2, 3, 4),
         collectives=(Collective("allreduce", None, None, 1, 2),),

@@ -1,0 +1,98 @@
+"""Makes one run of the reports of its ranks."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, replace
+from statistics import fmean
+
+from rooflinedb.analysis.pooling import pool, pool_collectives
+from rooflinedb.digests import digest
+from rooflinedb.errors import InputError
+from rooflinedb.records import Observation, Rank, Report, Timeline
+from rooflinedb.text import listing
+
+_RANK_IN_NAME = re.compile(r"(?:rank|gpu)[\W_]?(\d{1,9})", re.IGNORECASE)
+
+
+def pool_ranks(reports: Sequence[Report]) -> Report:
+    """One report with calls and times per rank, so that fewer ranks are no faster."""
+    count = len(reports)
+    if len(formats := {report.format for report in reports}) > 1:
+        raise InputError(f"The ranks of a run need one format, not {listing(formats)}.")
+    rows = pool(row for report in reports for row in report.observations)
+    first = min(reports, key=lambda report: (report.source, report.digest))
+    steps = {report.steps for report in reports}
+    notes = sorted({note for report in reports for note in report.notes})
+    return replace(
+        first,
+        digest=digest(*sorted(report.digest for report in reports), length=64),
+        written_at=max(report.written_at for report in reports),
+        observations=tuple(_per_rank(row, count) for row in rows),
+        timeline=_mean_timeline(reports),
+        idle_causes={
+            cause: fmean(report.idle_causes.get(cause, 0) for report in reports)
+            for cause in first.idle_causes
+        },
+        collectives=pool_collectives(
+            (row for report in reports for row in report.collectives), count
+        ),
+        steps=steps.pop() if len(steps) == 1 else None,
+        ranks=count,
+        each_rank=_each_rank(reports),
+        notes=(*notes, *_unlike(reports, rows)),
+    )
+
+
+def _per_rank(row: Observation, count: int) -> Observation:
+    timing = row.timing
+    return row._replace(
+        timing=timing._replace(
+            calls=timing.calls / count, total_us=timing.total_us / count
+        ),
+        sites=tuple(
+            site._replace(calls=site.calls / count, total_us=site.total_us / count)
+            for site in row.sites
+        ),
+    )
+
+
+def _mean_timeline(reports: Sequence[Report]) -> Timeline | None:
+    timelines = [astuple(report.timeline) for report in reports if report.timeline]
+    return Timeline(*map(fmean, zip(*timelines, strict=True))) if timelines else None
+
+
+def _each_rank(reports: Sequence[Report]) -> tuple[Rank, ...]:
+    ranks = (
+        Rank(
+            number,
+            report.source,
+            math.fsum(row.timing.total_us for row in report.observations),
+            math.fsum(c.total_us for c in report.collectives)
+            if report.collectives
+            else None,
+        )
+        for number, report in zip(_numbers(reports), reports, strict=True)
+    )
+    return tuple(sorted(ranks, key=lambda rank: rank.rank))
+
+
+def _numbers(reports: Sequence[Report]) -> Sequence[int]:
+    """As the reports say, else as their files are named, else in the order given."""
+    stated = [report.rank for report in reports if report.rank is not None]
+    in_names = [_RANK_IN_NAME.search(report.source) for report in reports]
+    named = [int(found[1]) for found in in_names if found]
+    for numbers in (stated, named):
+        if len(set(numbers)) == len(reports):
+            return numbers
+    return range(len(reports))
+
+
+def _unlike(reports: Sequence[Report], rows: Sequence[Observation]) -> Iterator[str]:
+    common = set.intersection(*({row.id for row in r.observations} for r in reports))
+    common_us = sum(row.timing.total_us for row in rows if row.id in common)
+    if common_us < sum(row.timing.total_us for row in rows) / 2:
+        yield (
+            "Most of the time is in kernels that only some ranks have. That is right "
+            "for pipeline stages; otherwise these reports are not of one run."
+        )
