@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/.installed
 
-.PHONY: demo test lint install
+.PHONY: demo test coverage lint install constraints
 
 demo: $(ENV)
 	$(BIN)/rooflinedb demo
 
 test: $(ENV)
 	$(BIN)/pytest -q -n auto
+
+coverage: $(ENV)
+	$(BIN)/pytest -q -n auto --cov
 
 lint: $(ENV)
 	$(BIN)/ruff check .
@@ -18,7 +21,17 @@ lint: $(ENV)
 
 install: $(ENV)
 
-$(ENV): pyproject.toml
-	$(PYTHON) -m venv .venv
+# Pins today's newest versions. Libraries are pinned for this Python alone, since a
+# later one may have no wheels for them; the two checkers are pinned for every Python.
+constraints:
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	version=$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())'); \
+	{ echo '# The versions that development and CI use. `make constraints` renews them.'; \
+	  $(BIN)/pip freeze --exclude-editable | sed -E "/^(ruff|mypy)==/!s/$$/; python_version == '$$version'/"; \
+	} > constraints.txt
+
+$(ENV): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable ".[dev]"
 	touch $@
