@@ -33,6 +33,7 @@ from rooflinedb.cli import (
     sql,
     tag,
 )
+from rooflinedb.cli.command import Command
 from rooflinedb.cli.db import app as db_app
 from rooflinedb.cli.options import Db
 from rooflinedb.cli.output import FAILED, USAGE, error
@@ -68,7 +69,7 @@ for command in (
     sql.sql,
     demo.demo,
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 app.add_typer(db_app, name="db")
 
 
@@ -106,20 +107,22 @@ def _root(
 
 def _has_stray_url(words: list[str]) -> bool:
     """A misplaced URL would be echoed, or become a file's name, password and all."""
-    loose = sum(
-        word.startswith(("postgres://", "postgresql://", "postgresql+"))
-        and before != "--db"
+    schemes = ("postgres://", "postgresql://", "postgresql+", "jdbc:")
+    stray = [
+        word
         for before, word in pairwise(["", *words])
-    )
-    return loose > (("db", "merge") in pairwise(words))
+        if word.startswith(schemes) and before != "--db"
+    ]
+    allowed = 1 if ("db", "merge") in pairwise(words) else 0
+    return len(stray) > allowed
 
 
 def main() -> None:
+    """The `rooflinedb` command. Our own errors become a message and an exit code."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                errors="replace"
-            )  # an ASCII terminal is no reason to fail
+            # An ASCII terminal is no reason to fail.
+            stream.reconfigure(errors="replace")
     if _has_stray_url(sys.argv[1:]):
         error("A database URL belongs after --db, or is the source of `db merge`.")
         sys.exit(USAGE)

@@ -29,7 +29,9 @@ def alias(
     \b
     rooflinedb alias my_attention_v1 my_attention_v2
     """
-    if bool(old) != bool(new or undo):
+    declares = old and new and not undo
+    forgets = old and undo and not new
+    if (old or new or undo) and not (declares or forgets):
         raise typer.BadParameter("give OLD and NEW, or OLD and --undo.")
     from rooflinedb.output.documents.lists import aliases_document
     from rooflinedb.store import Store

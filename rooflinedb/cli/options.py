@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rooflinedb.cli.output import warn
 from rooflinedb.settings import Settings
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ ROWS = 10  # of each long table, in the terminal
 
 
 def option(name: str, help: str, metavar: str | None = None, **settings: Any) -> Any:
+    """An option with one name, for use in `Annotated`."""
     return typer.Option(name, help=help, metavar=metavar, **settings)
 
 
@@ -26,6 +28,7 @@ def setting(name: str, help: str, metavar: str | None, default: object) -> Any:
 
 
 def argument(metavar: str, help: str) -> Any:
+    """A positional argument, for use in `Annotated`."""
     return typer.Argument(metavar=metavar, help=help, show_default=False)
 
 
@@ -35,7 +38,13 @@ def _chart_file(path: Path | None) -> Path | None:
     return path
 
 
+def _unused_db(db: str | None) -> None:
+    if db:
+        warn("--db has no effect on this command.")
+
+
 def chart_option(name: str) -> Any:
+    """An option that names an image file."""
     return option(
         name,
         "Save the roofline chart as PNG, SVG or PDF.",
@@ -49,7 +58,7 @@ Db = Annotated[
     setting("--db", "SQLite file or PostgreSQL URL.", "PATH_OR_URL", Settings.db),
 ]
 # So that a script can pass --db to every command alike.
-UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True)]
+UnusedDb = Annotated[str | None, typer.Option("--db", hidden=True, callback=_unused_db)]
 Json = Annotated[bool, option("--json", "Print one JSON document.")]
 Csv = Annotated[bool, option("--csv", "Print CSV.")]
 Html = Annotated[Path | None, option("--html", "Write a self-contained page.", "FILE")]
@@ -105,6 +114,7 @@ def tags_from(
     date: str | None,
     free: list[str] | None,
 ) -> "Tags":
+    """The options that describe a run, as one value."""
     from rooflinedb.readers.dates import parse_date
     from rooflinedb.records import Tags
 
@@ -122,6 +132,7 @@ def tags_from(
 
 
 def key_values(given: list[str] | None, flag: str) -> dict[str, str]:
+    """The values of a repeated K=V option."""
     pairs = {}
     for text in given or ():
         key, equals, value = text.partition("=")

@@ -24,22 +24,27 @@ _STANDARD_OUTPUT = Path("-")
 
 
 def say(message: str) -> None:
+    """Prints a line of the result."""
     print(clean(message))
 
 
 def note(message: str) -> None:
+    """Prints a line that is not part of the result."""
     print(clean(message), file=sys.stderr)
 
 
 def warn(message: str) -> None:
+    """Prints a doubt about a result that was delivered all the same."""
     note(f"Warning: {message}")
 
 
 def error(message: str) -> None:
+    """Prints why something was not done. The caller sets the exit code."""
     note(f"Error: {message}")
 
 
 def print_json(result: object) -> None:
+    """Prints the public fields of a result."""
     print(_json(result))
 
 
@@ -50,6 +55,7 @@ def _json(result: object) -> str:
 
 
 def progress(items: Sequence[T]) -> Iterable[T]:
+    """The items, with a progress bar if someone is watching."""
     if len(items) < 2 or not sys.stderr.isatty():
         return items
     from rich.console import Console
@@ -67,6 +73,7 @@ def progress(items: Sequence[T]) -> Iterable[T]:
 
 
 def confirm(question: str, yes: bool) -> None:
+    """Ends the command unless the user agrees to a removal."""
     if yes:
         return
     try:
@@ -96,6 +103,11 @@ class Output:
                 "--json and --markdown - cannot both go to standard output."
             )
 
+        if _STANDARD_OUTPUT in (self.html, self.xlsx):
+            raise typer.BadParameter("only --markdown takes - for standard output.")
+        if len({os.path.realpath(path) for path in self._files}) < len(self._files):
+            raise typer.BadParameter("two outputs cannot go to the same file.")
+
         inputs = {os.path.realpath(path) for path in self.inputs}
         for path in self._files:
             if os.path.realpath(path) in inputs or is_database(path):
@@ -113,6 +125,7 @@ class Output:
         return self.markdown == _STANDARD_OUTPUT
 
     def deliver(self, result: object, document: "Document") -> None:
+        """Prints the result, and writes each file that was asked for."""
         # Files first: a reader of the output, such as `head`, may hang up early.
         self._write(document)
         if self.as_json or self._markdown_is_printed:

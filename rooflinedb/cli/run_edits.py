@@ -19,13 +19,16 @@ def annotate(
     as_json: bool,
     db: str | None,
 ) -> None:
+    """Marks a run as accepted or excluded. A reason of None takes that back."""
     from rooflinedb.store import Store
     from rooflinedb.usecases import edit
-    from rooflinedb.usecases.select import scope
+    from rooflinedb.usecases.select import refuse_unused, scope
 
     store = Store.of(Settings.load(db=db))
     [run] = edit.find(store, [text], scope(model, hardware))
-    run = (edit.accept if kind == "accepted" else edit.exclude)(store, run, reason)
+    refuse_unused([run], model, hardware)
+    mark = edit.accept if kind == "accepted" else edit.exclude
+    run = mark(store, run, reason)
     if as_json:
         print_json(run)
     else:
@@ -33,6 +36,7 @@ def annotate(
 
 
 def list_runs(verb: str, runs: list["Run"], as_json: bool) -> None:
+    """Prints the runs that a command acted on."""
     from rooflinedb.output.documents.lists import runs_document
 
     Output(as_json=as_json).deliver(

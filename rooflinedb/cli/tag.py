@@ -56,6 +56,9 @@ def tag(
     tags = tags_from(
         hardware, model, label, commit, branch, date, [*(pairs or ()), *(tag or ())]
     )
+    for key in remove or ():
+        if key in tags.free or {"commit": commit, "branch": branch}.get(key):
+            raise typer.BadParameter(f"'{key}' cannot be both set and removed.")
     tagged = edit.retag(Store.of(Settings.load(db=db)), run, tags, remove or ())
     if hardware and tagged.bytes_kind == "measured":
         warn(

@@ -66,6 +66,20 @@ def list_runs(store: Store, where: Where) -> list[Run]:
         return find_runs(connection, where)
 
 
+def refuse_unused(runs: Sequence[Run], model: str | None, hardware: str | None) -> None:
+    """MODEL@HARDWARE in a RUN beats the options, but they must fit at least one run."""
+    wanted = scope(model, hardware)
+    names = listing(run.name for run in runs)
+    if wanted.model and all(run.model != wanted.model for run in runs):
+        raise RunError(f"--model {wanted.model} does not fit {names}. Leave it out.")
+    if wanted.hardware and all(run.hardware != wanted.hardware for run in runs):
+        raise RunError(
+            f"--hardware {wanted.hardware} does not fit {names}. It chooses among "
+            "stored runs, which keep their own ceilings; `rooflinedb tag RUN "
+            "--hardware` corrects a run's device."
+        )
+
+
 def is_reserved(label: str) -> bool:
     return bool(_LATEST.fullmatch(label) or _ID.fullmatch(label))
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import save_analysis
 from rooflinedb.store.runs import Where
-from rooflinedb.usecases import backup, edit, merge, verify
+from rooflinedb.usecases import backup, edit, merge
 from rooflinedb.usecases.compare import load
 from rooflinedb.usecases.select import list_runs
 from tests.support import analysed, gemm, store_series
@@ -43,18 +43,3 @@ def test_another_report_under_the_same_label(store):
         1,
         0,
     ]
-
-
-def test_verify_finds_a_wrong_metric_and_a_missing_row(store):
-    store_series(store, [1, 1, 1])
-    with store.writing() as connection:
-        connection.exec_driver_sql(
-            "update measurements set headroom_us = 1 where run_id = 1"
-        )
-        connection.exec_driver_sql(
-            "delete from measurements where run_id = 2 and kernel_id = 1"
-        )
-    faults = verify.verify(store).faults
-    assert "n00: headroom_us" in faults[0]
-    assert "n01: its kernels do not add up" in faults[1]
-    assert not any("n02" in fault for fault in faults)

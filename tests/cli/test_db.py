@@ -11,7 +11,11 @@ def test_backup_merge_and_verify(cli, store):
     store_series(store, [1, 1])
     cli("db", "backup", "copy.sqlite")
     assert cli.json("--db", "new.sqlite", "db", "merge", "copy.sqlite")["added"] == 2
-    assert cli.json("db", "verify", "--db", "new.sqlite") == {"runs": 2, "faults": []}
+    assert cli.json("db", "verify", "--db", "new.sqlite") == {
+        "runs": 2,
+        "faults": [],
+        "outdated": 0,
+    }
     assert "no rooflinedb database" in cli("db", "merge", "missing.sqlite", code=1).err
 
 

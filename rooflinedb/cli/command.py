@@ -1,0 +1,39 @@
+"""What every command does before its own work."""
+
+from typing import Any
+
+from typer.core import TyperCommand
+
+from rooflinedb.cli.output import warn
+
+# Each option, and another beside which it has no effect. A script may pass both, so
+# this is a warning and no error.
+_OVERRULED_BY = {
+    "--csv": "--json",
+    "--fail-on": "--replay",
+    "--plot-output": "--skip-plot",
+    "--reason": "--undo",
+    "--top": "--json",
+    "--yes": "--dry-run",
+}
+# Here --top chooses the kernels of the result, and not just the rows to print.
+_TOP_CHOOSES_KERNELS = {"compare", "history"}
+
+
+class Command(TyperCommand):
+    """A command that ignores no option in silence."""
+
+    def invoke(self, ctx: Any) -> Any:
+        """Warns of each option that will have no effect, and runs the command."""
+        given = {
+            flag
+            for parameter in self.params
+            if ctx.get_parameter_source(parameter.name).name == "COMMANDLINE"
+            for flag in parameter.opts
+        }
+        if self.name in _TOP_CHOOSES_KERNELS or "--markdown" in given:
+            given.discard("--top")
+        for flag, other in _OVERRULED_BY.items():
+            if flag in given and other in given:
+                warn(f"{flag} has no effect with {other}.")
+        return super().invoke(ctx)

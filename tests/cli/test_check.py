@@ -1,0 +1,19 @@
+from pathlib import Path
+
+from tests.support import store_series
+
+
+def test_exit_codes_and_the_explanation(cli, store):
+    store_series(store, [1] * 8 + [1.3] * 2)
+    assert "no baseline" in cli("check", "n00").out
+    assert "its baseline, n00 to n0" in cli("check", "n07").out
+    cli("check", "n08")
+    cli("check", "n08", "--fail-on", "suspect", code=3)
+    cli("check", "--model", "m", "--hardware", "lab", "--markdown", "c.md", code=3)
+    assert "c0ffee0007..c0ffee0008" in Path("c.md").read_text("utf-8")
+    assert "1 regression" in cli("check", "--replay").out
+    assert "watched" in cli("changes").out
+    cli("accept", "n08", "--reason", "meant")
+    cli("check")
+    assert cli.json("exclude", "n09", "--reason", "busy")["excluded"] == "busy"
+    assert cli.json("exclude", "n09", "--undo")["excluded"] is None

@@ -1,0 +1,26 @@
+import shlex
+
+import pytest
+
+from rooflinedb.store import Store
+from tests.support import store_series
+
+
+@pytest.mark.parametrize(
+    ("command", "idle"),
+    [
+        ("sql 'select 1' --csv --json", ["--csv"]),
+        ("show --top 1 --json", ["--top"]),
+        ("accept n00 --undo --reason why", ["--reason"]),
+        ("prune --yes --dry-run", ["--yes"]),
+        ("check --replay --fail-on suspect", ["--fail-on"]),
+        ("--db x profiles", ["--db"]),
+        ("show --json", []),
+        ("show --top 1 --json --markdown m.md", []),
+        ("compare n00 n01 --top 1 --json", []),
+    ],
+)
+def test_an_option_without_effect_is_named(bare_cli, command, idle):
+    store_series(Store("rooflinedb.sqlite"), [1, 1])
+    lines = bare_cli(*shlex.split(command)).err.splitlines()
+    assert [line.split()[1] for line in lines if "has no effect" in line] == idle

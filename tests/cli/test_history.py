@@ -1,0 +1,18 @@
+import csv
+
+from tests.support import night, store_night, store_series, timed
+
+
+def test_history_as_sparklines_and_csv(cli, store):
+    store_series(store, [1, 1, 2, 2])
+    assert "▁▁██" in cli("history", "--op", "watched").out
+    rows = list(
+        csv.DictReader(cli("history", "--op", "watched", "--csv").out.splitlines())
+    )
+    assert [round(float(row["mean_us"]), -1) for row in rows] == [100, 100, 200, 200]
+
+
+def test_history_says_when_the_modelled_share_moved(cli, store):
+    store_night(store, 0, [*night(0), timed("attention", us=1200)])
+    store_night(store, 1, night(1))
+    assert "modelled share of the time varies" in cli("history").out

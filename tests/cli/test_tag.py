@@ -1,0 +1,24 @@
+import pytest
+from pytest import approx
+
+from tests.support import store_series
+
+
+def ridge(cli):
+    return cli.json("show", "latest")["kernels"][0]["ai_ridge_maf"]
+
+
+def test_tag_mends_a_run_and_recomputes_for_new_hardware(cli, store):
+    store_series(store, [1, 1], free={"old": "x"})
+    assert "exists already" in cli("tag", "n01", "--run", "n00", code=1).err
+    [run] = cli.json("tag", "n01", "rocm=7", "--remove", "old", "--hardware", "MI300X")
+    assert (run["hardware"], run["tags"], ridge(cli)) == (
+        "mi300x",
+        {"rocm": "7"},
+        approx(708 / 5.3),
+    )
+
+
+@pytest.mark.parametrize("words", ["a=1 --remove a", "--commit c --remove commit"])
+def test_a_tag_is_not_both_set_and_removed(bare_cli, words):
+    assert "both set and" in bare_cli("tag", "latest", *words.split(), code=2).err
