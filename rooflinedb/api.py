@@ -43,6 +43,7 @@ class Database:
         self.close()
 
     def close(self) -> None:
+        """Lets go of the file or the server."""
         self._store.close()
 
     def ingest(
@@ -56,6 +57,8 @@ class Database:
         branch: str | None = None,
         date: str | Date | None = None,
         tags: Mapping[str, str] | None = None,
+        steps: int | None = None,
+        suite: bool = False,
         replace: bool = False,
     ) -> Run:
         """Stores one run. Several reports are taken for the ranks of that one run."""
@@ -71,6 +74,8 @@ class Database:
             commit=commit,
             branch=branch,
             date=parse_date(date) if date else None,
+            steps=steps,
+            suite=suite,
             free={str(key): str(value) for key, value in (tags or {}).items()},
         )
         job = ingest.Job([*map(Path, paths)], given, profile)
@@ -79,15 +84,16 @@ class Database:
     def runs(
         self, *, model: str | None = None, hardware: str | None = None
     ) -> list[Run]:
-        """Oldest first."""
+        """The stored runs, oldest first."""
         return list_runs(self._store, scope(model, hardware))
 
     def show(
         self, run: Run | str | Path = "latest", *, hardware: str | None = None
     ) -> RunAnalysis:
+        """One run's kernels under their roofs, stored or straight from a report."""
         return compare.load(
             self._store,
-            run if isinstance(run, Path) else _text(run),
+            _text_or_path(run),
             None,
             hardware,
             self._settings,
@@ -100,10 +106,8 @@ class Database:
         hardware: str | None = None,
         min_change_pct: float | None = None,
     ) -> Comparisons:
-        runs = [
-            run if isinstance(run, Path) else _text(run)
-            for run in (baseline, *candidates)
-        ]
+        """How each candidate differs from the baseline."""
+        runs = [_text_or_path(run) for run in (baseline, *candidates)]
         settings = self._settings.with_options(compare_min_change=min_change_pct)
         devices = [hardware] if hardware else []
         return compare.compare(self._store, runs, hardware=devices, settings=settings)
@@ -167,6 +171,10 @@ class Database:
 
         columns, rows = run_sql(self._store, query)
         return pd.DataFrame(rows, columns=columns)
+
+
+def _text_or_path(run: Run | str | Path) -> str | Path:
+    return run if isinstance(run, Path) else _text(run)
 
 
 def _text(run: Run | str) -> str:

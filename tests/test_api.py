@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 import rooflinedb
 from tests.support import row, write_folder
 
@@ -34,3 +36,13 @@ def test_from_reports_to_data_frames(location):
             == len(database.sql("select * from run_metrics"))
             == 2
         )
+
+
+def test_steps_and_suite():
+    report = write_folder(Path("r"), [row()])
+    with rooflinedb.Database() as database:
+        run = database.ingest(report, hardware="h100", steps=4, suite=True)
+        assert (run.steps, run.suite) == (4, True)
+        for wrong in (0, 2.5):
+            with pytest.raises(rooflinedb.RooflineError, match="number of steps"):
+                database.ingest(report, hardware="h100", steps=wrong)

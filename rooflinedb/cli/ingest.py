@@ -1,4 +1,4 @@
-"""`ingest`."""
+"""`rooflinedb ingest`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,6 +15,8 @@ from rooflinedb.cli.options import (
     Json,
     Label,
     Model,
+    Steps,
+    Suite,
     argument,
     option,
     tags_from,
@@ -29,10 +31,12 @@ if TYPE_CHECKING:
     from rooflinedb.records import Tags
     from rooflinedb.usecases.ingest import Ingested
 
-_VERBS = {
-    "stored": ("Stored", "Would store"),
-    "replaced": ("Replaced", "Would replace"),
+_DID = {
+    "stored": "Stored {}",
+    "replaced": "Replaced {}",
+    "unchanged": "{} is stored already",
 }
+_WOULD_DO = _DID | {"stored": "Would store {}", "replaced": "Would replace {}"}
 
 
 def ingest(
@@ -46,6 +50,8 @@ def ingest(
     branch: Branch = None,
     date: Date = None,
     tag: FreeTags = None,
+    steps: Steps = None,
+    suite: Suite = False,
     git: Annotated[
         Path | None,
         option("--git", "Take commit, branch and date from this checkout.", "DIR"),
@@ -80,7 +86,7 @@ def ingest(
 
     settings = Settings.load(db=db, model=model, hardware=hardware)
     model, hardware = settings.model, settings.hardware
-    tags = tags_from(hardware, model, label, commit, branch, date, tag)
+    tags = tags_from(hardware, model, label, commit, branch, date, tag, steps, suite)
     tags = _with_checkout(tags, git) if git else tags
     store = Store.of(settings)
     if hardware:
@@ -128,10 +134,7 @@ def _with_checkout(tags: "Tags", folder: Path) -> "Tags":
 
 def _report(done: "Ingested", dry_run: bool, quiet: bool) -> None:
     run = done.run
-    if done.status == "unchanged":
-        line = f"{run.name} is stored already"
-    else:
-        line = f"{_VERBS[done.status][dry_run]} {run.name}"
+    line = (_WOULD_DO if dry_run else _DID)[done.status].format(run.name)
     if not quiet:
         say(
             f"{line}: {counted(run.kernel_count, 'kernel')}, "

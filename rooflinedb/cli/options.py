@@ -90,6 +90,10 @@ Date = Annotated[
 FreeTags = Annotated[
     list[str] | None, option("--tag", "A free tag; may be repeated.", "K=V")
 ]
+Steps = Annotated[
+    int | None, option("--steps", "How many steps the profile covers.", "N", min=1)
+]
+Suite = Annotated[bool, option("--suite", "The rows are independent benchmarks.")]
 MainBranch = Annotated[
     str | None,
     setting("--main-branch", "The branch that is history.", "B", "main or master"),
@@ -113,6 +117,8 @@ def tags_from(
     branch: str | None,
     date: str | None,
     free: list[str] | None,
+    steps: int | None,
+    suite: bool,
 ) -> "Tags":
     """The options that describe a run, as one value."""
     from rooflinedb.readers.dates import parse_date
@@ -127,6 +133,8 @@ def tags_from(
         commit=commit,
         branch=branch,
         date=when,
+        steps=steps,
+        suite=suite,
         free=pairs,
     )
 

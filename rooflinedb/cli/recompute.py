@@ -1,5 +1,6 @@
 """`rooflinedb recompute`."""
 
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -10,10 +11,11 @@ from rooflinedb.cli.options import (
     Json,
     argument,
 )
-from rooflinedb.cli.output import FAILED, error, progress
+from rooflinedb.cli.output import FAILED, error, progress, warn
 from rooflinedb.cli.run_edits import list_runs
 from rooflinedb.errors import InputError, RunError
 from rooflinedb.settings import Settings
+from rooflinedb.text import counted
 
 
 def recompute(
@@ -41,6 +43,12 @@ def recompute(
             done.append(edit.recompute(store, run, profile))
         except (InputError, RunError) as problem:
             error(str(problem))
-    list_runs("Recomputed", done, as_json)
+    lost = Counter(outcome.lost_file for outcome in done if outcome.lost_file)
+    for file, count in lost.items():
+        warn(
+            f"{file} is gone, so its stored copy stood in for {counted(count, 'run')}. "
+            "If it has moved, name it with --hardware."
+        )
+    list_runs("Recomputed", [outcome.run for outcome in done], as_json)
     if len(done) < len(wanted):
         raise typer.Exit(FAILED)

@@ -15,6 +15,8 @@ from rooflinedb.cli.options import (
     Label,
     Model,
     RunArgument,
+    Steps,
+    Suite,
     argument,
     option,
     tags_from,
@@ -36,9 +38,11 @@ def tag(
     branch: Branch = None,
     date: Date = None,
     tag: FreeTags = None,
+    steps: Steps = None,
+    suite: Suite = False,
     remove: Annotated[
         list[str] | None,
-        option("--remove", "Clear a free tag, commit or branch.", "KEY"),
+        option("--remove", "Clear a free tag, commit, branch, steps or suite.", "KEY"),
     ] = None,
     as_json: Json = False,
     db: Db = None,
@@ -48,16 +52,16 @@ def tag(
     \b
     rooflinedb tag latest --hardware mi325x --tag rocm=7.1
     """
-    if not any((pairs, hardware, model, label, commit, branch, date, tag, remove)):
+    free = [*(pairs or ()), *(tag or ())]
+    given = (hardware, model, label, commit, branch, date, free, steps, suite)
+    if not any(given) and not remove:
         raise typer.BadParameter("say what to change, such as --model M or --tag K=V.")
     from rooflinedb.store import Store
     from rooflinedb.usecases import edit
 
-    tags = tags_from(
-        hardware, model, label, commit, branch, date, [*(pairs or ()), *(tag or ())]
-    )
+    tags = tags_from(*given)
     for key in remove or ():
-        if key in tags.free or {"commit": commit, "branch": branch}.get(key):
+        if key in tags.free or (key in edit.REMOVABLE and getattr(tags, key)):
             raise typer.BadParameter(f"'{key}' cannot be both set and removed.")
     tagged = edit.retag(Store.of(Settings.load(db=db)), run, tags, remove or ())
     if hardware and tagged.bytes_kind == "measured":

@@ -21,7 +21,7 @@ from rooflinedb.store.analyses import load_analysis
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
 from rooflinedb.text import listing
 from rooflinedb.usecases.profiles import outdated
-from rooflinedb.usecases.select import Line, resolve, scope
+from rooflinedb.usecases.select import Line, refuse_unused, resolve, scope
 
 _DEFAULTS = Settings()
 
@@ -33,20 +33,8 @@ def load(
     hardware: str | None = None,
     settings: Settings = _DEFAULTS,
 ) -> RunAnalysis:
-    """A stored run wins over a file of the same name; a Path is always a file."""
-    if (
-        isinstance(run, str)
-        and not _exists(run)
-        and not run.lower().endswith((".xlsx", ".csv"))
-    ):
-        return _stored(store, run, model, hardware)
-    if isinstance(run, str) and store.exists():
-        with suppress(RunError):
-            return _stored(store, run, model, hardware)
-    from rooflinedb.usecases.ingest import Job, analyse  # stored runs need no readers
-
-    tags = Tags(model=model or settings.model, hardware=hardware or settings.hardware)
-    return _warned(*analyse(store, Job([Path(run)], tags)))
+    """One run, stored or from its report. The settings describe a report alone."""
+    return _load_all(store, [run], model, hardware, settings)[0]
 
 
 def compare(
@@ -60,17 +48,20 @@ def compare(
     only: Filter | None = None,
 ) -> Comparisons:
     """The first run is the baseline. `hardware` is one for all, or one for each."""
-    if len(hardware) not in (0, 1, len(runs)):
+    if len(hardware) <= 1:
+        loaded = _load_all(store, runs, model, next(iter(hardware), None), settings)
+    elif len(hardware) == len(runs):
+        loaded = [
+            _load(store, run, model, device, settings)
+            for run, device in zip(runs, hardware, strict=True)
+        ]
+        for analysis, device in zip(loaded, hardware, strict=True):
+            _refuse_unused([analysis], None, device)
+        _refuse_unused(loaded, model, None)
+    else:
         raise InputError(
             f"Give --hardware once, or once for each of the {len(runs)} runs."
         )
-    devices = (
-        hardware if len(hardware) > 1 else [next(iter(hardware), None)] * len(runs)
-    )
-    loaded = [
-        load(store, run, model, device, settings)
-        for run, device in zip(runs, devices, strict=True)
-    ]
     base, *candidates = _told_apart(loaded, runs)
     renames = {}
     if any(analysis.run.id for analysis in loaded):
@@ -86,6 +77,7 @@ def compare(
 
 
 def with_alias(aliases: Aliases, old: str, new: str) -> dict[str, str]:
+    """The aliases with one more, unless it would close a circle."""
     others = {name: aliases[name] for name in aliases if name != old}
     if current_name(new, others) == old:
         raise InputError(
@@ -121,6 +113,46 @@ def matrix(
     return tabulate(latest, reference, aliases)
 
 
+def _load_all(
+    store: Store,
+    runs: Sequence[str | Path],
+    model: str | None,
+    hardware: str | None,
+    settings: Settings,
+) -> list[RunAnalysis]:
+    loaded = [_load(store, run, model, hardware, settings) for run in runs]
+    _refuse_unused(loaded, model, hardware)
+    return loaded
+
+
+def _refuse_unused(
+    loaded: Sequence[RunAnalysis], model: str | None, hardware: str | None
+) -> None:
+    runs = [analysis.run for analysis in loaded]
+    if all(run.id is not None for run in runs):  # a report always takes the options
+        refuse_unused(runs, model, hardware)
+
+
+def _load(
+    store: Store,
+    run: str | Path,
+    model: str | None,
+    hardware: str | None,
+    settings: Settings,
+) -> RunAnalysis:
+    """A stored run wins over a file of the same name; a Path is always a file."""
+    if isinstance(run, str):
+        if not (_exists(run) or run.lower().endswith((".xlsx", ".csv"))):
+            return _stored(store, run, model, hardware)
+        if store.exists():
+            with suppress(RunError):
+                return _stored(store, run, model, hardware)
+    from rooflinedb.usecases.ingest import Job, analyse  # stored runs need no readers
+
+    tags = Tags(model=model or settings.model, hardware=hardware or settings.hardware)
+    return _warned(*analyse(store, Job([Path(run)], tags)))
+
+
 def _stored(
     store: Store, text: str, model: str | None, hardware: str | None
 ) -> RunAnalysis:
@@ -150,14 +182,10 @@ def _told_apart(
 ) -> list[RunAnalysis]:
     """Nightly files all have one name, so their folder joins their label."""
     labels = Counter(analysis.run.label for analysis in loaded)
-    return [
-        replace(
-            a,
-            run=replace(
-                a.run, label=f"{Path(path).resolve().parent.name}/{a.run.label}"
-            ),
-        )
-        if a.run.id is None and labels[a.run.label] > 1
-        else a
-        for a, path in zip(loaded, given, strict=True)
-    ]
+    distinct = []
+    for analysis, path in zip(loaded, given, strict=True):
+        run = analysis.run
+        if run.id is None and labels[run.label] > 1:
+            run = replace(run, label=f"{Path(path).resolve().parent.name}/{run.label}")
+        distinct.append(replace(analysis, run=run))
+    return distinct

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -25,39 +27,58 @@ from rooflinedb.usecases.profiles import find_profile, with_caches
 from rooflinedb.usecases.select import resolve
 from rooflinedb.usecases.tags import checked
 
+# What can be cleared beside the free tags, and what it then becomes.
+REMOVABLE: dict[str, Any] = {
+    "commit": None,
+    "branch": None,
+    "steps": None,
+    "suite": False,
+}
+
+
+class Recomputed(NamedTuple):
+    """A run, and its profile's file if that is gone and the stored copy stood in."""
+
+    run: Run
+    lost_file: str | None
+
 
 def find(store: Store, texts: Sequence[str], within: Where | None = None) -> list[Run]:
+    """The runs that the user named, each once."""
     with store.reading() as connection:
         found = (resolve(connection, text, within) for text in texts)
         return list({run.id: run for run in found}.values())
 
 
 def retag(store: Store, text: str, tags: Tags, remove: Collection[str] = ()) -> Run:
-    """`remove` names free tags, or the commit or branch, to clear."""
+    """Sets the tags that are given, and clears those that `remove` names."""
     tags = checked(tags)
     profile = find_profile(store, tags.hardware) if tags.hardware else None
     with store.writing() as connection:
         old = resolve(connection, text)
-        if unknown := set(remove) - {"commit", "branch", *old.tags}:
+        if unknown := set(remove) - {*REMOVABLE, *old.tags}:
             raise RunError(f"{old.name} has no tag '{min(unknown)}'.")
+        free = {**old.tags, **tags.free}
         run = replace(
             old,
             label=tags.label or old.label,
             model=tags.model or old.model,
             hardware=profile.name if profile else old.hardware,
-            commit=None if "commit" in remove else tags.commit or old.commit,
-            branch=None if "branch" in remove else tags.branch or old.branch,
+            commit=tags.commit or old.commit,
+            branch=tags.branch or old.branch,
             date=tags.date or old.date,
-            tags={
-                k: v for k, v in {**old.tags, **tags.free}.items() if k not in remove
-            },
+            steps=tags.steps or old.steps,
+            suite=tags.suite or old.suite,
+            tags={key: value for key, value in free.items() if key not in remove},
         )
-        return _save(connection, run, profile)
+        cleared = {key: REMOVABLE[key] for key in remove if key in REMOVABLE}
+        return _save(connection, replace(run, **cleared), profile)
 
 
 def runs_to_recompute(
     store: Store, texts: Sequence[str], profile: Profile | None
 ) -> list[Run]:
+    """The runs that were named; else all on the profile's hardware; else all."""
     if texts:
         return find(store, texts)
     with store.reading() as connection:
@@ -70,44 +91,52 @@ def runs_to_recompute(
     return runs
 
 
-def recompute(store: Store, run: Run, profile: Profile | None) -> Run:
+def recompute(store: Store, run: Run, profile: Profile | None) -> Recomputed:
     """Derives one run's metrics from `profile`, or from today's version of its own."""
+    lost_file = None
     with store.writing() as connection:
         run = resolve(connection, f"#{run.id}")
         if profile is None:
-            profile = _todays(load_profile_of(connection, run), run)
+            profile = load_profile_of(connection, run)
+            if _file_is_gone(profile):
+                lost_file = profile.origin
+            elif profile.origin:
+                profile = _todays(profile.origin, run)
         elif built_in_name(profile.name) and built_in_name(run.hardware):
             # Another known device is no correction of this one: the run moves to it.
             run = replace(run, hardware=profile.name)
-        return _save(connection, run, profile)
+        return Recomputed(_save(connection, run, profile), lost_file)
 
 
 def accept(store: Store, run: Run, reason: str | None) -> Run:
-    """A reason of None takes the acceptance back."""
+    """Makes the run's level the new normal. A reason of None takes that back."""
     with store.writing() as connection:
         current = resolve(connection, f"#{run.id}")
         return _save(connection, replace(current, accepted=reason and clean(reason)))
 
 
 def exclude(store: Store, run: Run, reason: str | None) -> Run:
-    """A reason of None takes the exclusion back."""
+    """Has the gate ignore the run. A reason of None takes that back."""
     with store.writing() as connection:
         current = resolve(connection, f"#{run.id}")
         return _save(connection, replace(current, excluded=reason and clean(reason)))
 
 
 def delete(store: Store, runs: Sequence[Run]) -> None:
+    """Removes all of these runs, or none."""
     with store.writing() as connection:
         for run in runs:
             delete_run(connection, run)
 
 
 def aliases(store: Store) -> dict[str, str]:
+    """Each op's earlier name, with its new one."""
     with store.reading() as connection:
         return load_aliases(connection)
 
 
 def set_alias(store: Store, old: str, new: str | None) -> None:
+    """Declares an op's new name. None forgets the alias."""
     old, new = clean(old), new and clean(new)
     with store.writing() as connection:
         known = load_aliases(connection)
@@ -118,9 +147,14 @@ def set_alias(store: Store, old: str, new: str | None) -> None:
         save_alias(connection, old, new or None)
 
 
-def _todays(stored: Profile, run: Run) -> Profile:
+def _file_is_gone(profile: Profile) -> bool:
+    origin = profile.origin
+    return bool(origin and not built_in_name(origin) and not Path(origin).exists())
+
+
+def _todays(origin: str, run: Run) -> Profile:
     try:
-        return load_profile(stored.origin) if stored.origin else stored
+        return load_profile(origin)
     except InputError as error:
         raise InputError(
             f"Cannot load today's profile for {run.name}: {error} Or name it with "
