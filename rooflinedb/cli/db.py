@@ -20,6 +20,9 @@ app = typer.Typer(
 @app.command()
 def backup(
     file: Annotated[Path, argument("FILE", "The SQLite file to write.")],
+    replace: Annotated[
+        bool, option("--replace", "Overwrite FILE, whatever it holds.")
+    ] = False,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
@@ -31,7 +34,7 @@ def backup(
     from rooflinedb.store import Store
     from rooflinedb.usecases import backup as use
 
-    use.backup(Store.of(Settings.load(db=db)), file)
+    use.backup(Store.of(Settings.load(db=db)), file, replace)
     _finish({"file": str(file)}, f"Wrote {file}", [], as_json)
 
 
@@ -75,6 +78,12 @@ def verify(as_json: Json = False, db: Db = None) -> None:
     from rooflinedb.usecases import verify as use
 
     found = use.verify(Store.of(Settings.load(db=db)), progress)
+    if found.outdated:
+        note(
+            f"The metrics of {counted(found.outdated, 'run')} follow an earlier "
+            "release's rules, and were not checked. `rooflinedb recompute` brings them "
+            "up to date."
+        )
     _finish(
         found,
         f"Checked {counted(found.runs, 'run')}: {counted(len(found.faults), 'fault')}.",

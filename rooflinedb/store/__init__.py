@@ -30,6 +30,7 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        """A transaction that sees one state of the database throughout."""
         self._prepare(create=False)
         with transaction(self._engine, self.location, write=False) as connection:
             yield connection
@@ -39,12 +40,17 @@ class Store:
         """Holds the one write lock: parse and compute before asking for it."""
         self._prepare(create)
         with transaction(self._engine, self.location, write=True) as connection:
+            # By this count, `db backup` knows the newer of two copies.
+            writes = schema.identity.c.writes
+            connection.execute(schema.identity.update().values(writes=writes + 1))
             yield connection
 
     def exists(self) -> bool:
+        """Whether there is a database yet, in any format."""
         return self._up_to_date or self._revision() is not None
 
     def close(self) -> None:
+        """Closes the connections. The next transaction opens a new one."""
         if "_engine" in vars(self):
             self._engine.dispose()
 

@@ -1,5 +1,6 @@
 """Connections and transactions: one writer at a time, and readers see whole runs."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,9 +14,23 @@ from rooflinedb.store.location import Location
 
 # Any number will do, as long as every release takes the same lock.
 _WRITERS_LOCK = 0x726F6F66
+# What a driver's message holds, and what to do about it.
+_ADVICE = {
+    "locked|lock timeout": (
+        "Another job held it for over {lock_wait:g} s. Try again, or set "
+        "ROOFLINEDB_LOCK_WAIT to more seconds."
+    ),
+    "full|disk I/O|No space": (
+        "Free some space and run the command again; the stored runs are whole."
+    ),
+    "not a database": "Check --db and the setting `db`. The file was left as it is.",
+    "malformed": "The file is damaged: restore it from a backup.",
+    "readonly|unable to open|permission": "Check the path and your permissions.",
+}
 
 
 def open_engine(location: Location) -> Engine:
+    """An engine for a file or a server. It connects when first used."""
     if (file := location.file) is not None:
 
         def connect() -> sqlite3.Connection:
@@ -46,7 +61,10 @@ def open_engine(location: Location) -> Engine:
 def transaction(
     engine: Engine, location: Location, write: bool, cascade: bool = True
 ) -> Iterator[Connection]:
-    """Migrations turn `cascade` off, or rebuilding a table empties its children."""
+    """Commits a write if the block ends well, and rolls back otherwise.
+
+    Migrations turn `cascade` off, or rebuilding a table would empty its children.
+    """
     with failures_of(location), engine.connect() as connection:
         if location.file:
             setup = [
@@ -69,6 +87,7 @@ def transaction(
 
 @contextmanager
 def failures_of(location: Location) -> Iterator[None]:
+    """Turns a driver's error into ours, with advice and without the password."""
     try:
         yield
     except (DBAPIError, sqlite3.Error) as error:
@@ -80,25 +99,7 @@ def failures_of(location: Location) -> Iterator[None]:
 
 
 def _advice(reason: str, lock_wait: float) -> str:
-    advice = {
-        (
-            "locked",
-            "lock timeout",
-        ): f"Another job held it for over {lock_wait:g} s. Try "
-        "again, or set ROOFLINEDB_LOCK_WAIT to more seconds.",
-        ("full", "disk I/O", "No space"): "Free some space and run the command again; "
-        "the stored runs are whole.",
-        (
-            "not a database",
-        ): "Check --db and ROOFLINEDB_DB. The file was left as it is.",
-        ("malformed",): "The file is damaged: restore it from a backup.",
-        (
-            "readonly",
-            "unable to open",
-            "permission",
-        ): "Check the path and your permissions.",
-    }
-    found = (
-        text for words, text in advice.items() if any(word in reason for word in words)
-    )
-    return next(found, "Check --db and ROOFLINEDB_DB.")
+    for words, advice in _ADVICE.items():
+        if re.search(words, reason):
+            return advice.format(lock_wait=lock_wait)
+    return "Check --db and the setting `db`."

@@ -6,6 +6,7 @@ from rooflinedb.store.query import VIEWS
 
 
 def structural_faults(connection: Connection) -> list[str]:
+    """Missing views, damaged pages and rows that point nowhere, as sentences."""
     present = inspect(connection).get_view_names()
     faults = [f"The view {view} is missing." for view in VIEWS if view not in present]
     if connection.dialect.name == "sqlite":  # a server enforces these as it writes

@@ -1,5 +1,6 @@
 """Creates a database or brings an older one up to date; refuses any other."""
 
+import errno
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect
 
-from rooflinedb.errors import DatabaseError, OutputError
+from rooflinedb.errors import DatabaseError
 from rooflinedb.files import data_folder, whole_file
-from rooflinedb.settings import Settings
 from rooflinedb.store.location import Location
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ def upgrade(connection: Connection, location: Location, revision: str | None) ->
 
 
 def alembic_config(connection: Connection) -> "Config":
+    """Has Alembic run our migrations on this connection, without an ini file."""
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
@@ -65,14 +66,9 @@ def alembic_config(connection: Connection) -> "Config":
     return config
 
 
-def copy_file(
-    source: Path, target: Path, lock_wait: float = Settings.lock_wait
-) -> None:
-    """A consistent copy of a SQLite file, whoever else is using it."""
-    with (
-        whole_file(target) as draft,
-        closing(sqlite3.connect(source, timeout=lock_wait)) as original,
-    ):
+def copy_file(source: Path, draft: Path, lock_wait: float) -> None:
+    """Copies a SQLite file, whoever else is using it, to a draft of `whole_file`."""
+    with closing(sqlite3.connect(source, timeout=lock_wait)) as original:
         # Taken here, the lock has a time-out; backup() would wait for it for ever.
         original.execute("BEGIN")
         original.execute("SELECT count(*) FROM sqlite_master")
@@ -81,16 +77,13 @@ def copy_file(
                 copy.execute("PRAGMA journal_mode = OFF")
                 original.backup(copy)
         except sqlite3.Error as error:
-            raise OutputError(f"Cannot write {target}: {error}.") from error
+            raise OSError(errno.EIO, str(error)) from error
 
 
 def _keep_copy(connection: Connection, location: Location, revision: str) -> None:
     if file := location.file:
-        copy_file(
-            file,
-            file.with_name(f"{file.name}.format-{revision}.bak"),
-            location.lock_wait,
-        )
+        with whole_file(file.with_name(f"{file.name}.format-{revision}.bak")) as draft:
+            copy_file(file, draft, location.lock_wait)
         return
     schema = f"rooflinedb_format_{revision}"
     connection.exec_driver_sql(f"CREATE SCHEMA {schema}")

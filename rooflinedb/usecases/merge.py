@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import DatabaseError, InputError
+from rooflinedb.files import whole_file
 from rooflinedb.records import Public, Result, Run
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import load_analysis, save_analysis
@@ -60,10 +61,9 @@ def _snapshot(source: Store) -> Iterator[Store]:
         yield source
         return
     with TemporaryDirectory() as folder:
-        with failures_of(source.location):
-            copy_file(
-                source.location.file, copy := Path(folder, source.location.file.name)
-            )
+        copy = Path(folder, source.location.file.name)
+        with failures_of(source.location), whole_file(copy) as draft:
+            copy_file(source.location.file, draft, source.location.lock_wait)
         yield Store(copy)
 
 

@@ -1,0 +1,96 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.errors import DatabaseError, OutputError
+from rooflinedb.store import Store
+from rooflinedb.store.runs import Where
+from rooflinedb.usecases import edit
+from rooflinedb.usecases.backup import backup
+from rooflinedb.usecases.select import list_runs
+from tests.support import store_series
+
+COPY = Path("copy.sqlite")
+FORMAT_0001 = Path(__file__).parents[1] / "fixtures" / "format-0001.sqlite"
+
+
+def runs_in(path):
+    with closing(Store(path)) as store:
+        return list_runs(store, Where())
+
+
+def refused(store, target, reason, error=OutputError):
+    before = target.read_bytes()
+    with pytest.raises(error, match=reason):
+        backup(store, target)
+    assert target.read_bytes() == before
+    assert not list(Path().glob(".*.part*"))
+
+
+def test_each_night_replaces_the_last_even_after_runs_were_removed(store):
+    runs = store_series(store, [1, 1, 1])
+    for _ in range(2):
+        backup(store, COPY)
+    edit.delete(store, [runs[0], runs[2]])
+    backup(store, COPY)
+    assert [(run.id, run.label) for run in runs_in(COPY)] == [(2, "n01")]
+
+
+def test_another_database_stays_even_if_it_holds_the_same_runs(store):
+    store_series(store, [1, 1])
+    store_series(Store(COPY), [1])
+    refused(store, COPY, "another database")
+    backup(store, COPY, overwrite=True)
+    assert len(runs_in(COPY)) == 2
+
+
+def test_swapped_arguments_do_not_turn_the_clock_back():
+    [run] = store_series(live := Store("live.sqlite"), [1])
+    backup(live, COPY)
+    edit.accept(live, run, "meant")
+    refused(Store(COPY), Path("live.sqlite"), "a newer state")
+
+
+def test_a_file_that_is_no_database_stays_unless_it_is_empty(store):
+    store_series(store, [1])
+    COPY.write_text("name,time_us")
+    refused(store, COPY, "cannot be read as a rooflinedb database")
+    COPY.write_text("")
+    backup(store, COPY)
+    assert len(runs_in(COPY)) == 1
+
+
+@pytest.mark.parametrize("table", ["measurements", "runs", "profiles"])
+def test_a_damaged_database_does_not_replace_its_backup(table):
+    live = Path("live.sqlite")
+    store_series(Store(live), [1] * 5)
+    backup(Store(live), COPY)
+    with closing(sqlite3.connect(live)) as raw:
+        [[size]] = raw.execute("pragma page_size")
+        [[page]] = raw.execute(
+            "select rootpage from sqlite_master where name = ?", [table]
+        )
+    with live.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    refused(Store(live), COPY, "damaged", DatabaseError)
+    backup(Store(COPY), live, overwrite=True)
+    assert len(runs_in(live)) == 5
+
+
+def test_a_backup_in_format_0001_is_known_by_its_last_run():
+    live = Store(shutil.copy(FORMAT_0001, "live.sqlite"))
+    runs = sorted(list_runs(live, Where()), key=lambda run: run.id)
+    edit.delete(live, runs[:1])
+    backup(live, Path(shutil.copy(FORMAT_0001, COPY)))
+    assert len(runs_in(COPY)) == len(runs) - 1
+    edit.delete(live, runs[-1:])
+    refused(live, Path(shutil.copy(FORMAT_0001, COPY)), "or a newer state")
+
+
+def test_a_connection_string_is_no_target(store):
+    with pytest.raises(DatabaseError, match="a file's path"):
+        backup(store, Path("host=db password=s3cret"))
