@@ -40,6 +40,7 @@ _WOULD_DO = _DID | {"stored": "Would store {}", "replaced": "Would replace {}"}
 
 
 def ingest(
+    context: typer.Context,
     paths: Annotated[
         list[Path] | None, argument("PATH...", "Reports, or folders of reports.")
     ] = None,
@@ -80,6 +81,7 @@ def ingest(
         raise typer.BadParameter(
             "give either paths, or --manifest without --ranks and --run."
         )
+    from rooflinedb.readers.source import keeping_open
     from rooflinedb.store import Store
     from rooflinedb.usecases import ingest as use
     from rooflinedb.usecases.profiles import find_profile
@@ -91,11 +93,15 @@ def ingest(
     store = Store.of(settings)
     if hardware:
         find_profile(store, hardware)  # one error for a wrong name, not one per report
-    jobs = (
+    # An archive is unpacked once, however many of its reports are read.
+    context.with_resource(keeping_open())
+    jobs, warnings = (
         use.jobs_in_manifest(manifest, tags)
         if manifest
         else use.jobs_for(paths or [], tags, ranks)
     )
+    for warning in warnings:
+        warn(warning)
     outcomes: list[dict[str, Any]] = []
     for job in progress(jobs):
         outcome: dict[str, Any] = {"path": str(job.paths[0])}

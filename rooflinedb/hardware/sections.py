@@ -2,12 +2,12 @@
 
 import json
 import math
-import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
+from rooflinedb.decimals import parse_number
 from rooflinedb.errors import InputError
 from rooflinedb.files import read_text
 from rooflinedb.text import clean, slug
@@ -60,16 +60,11 @@ class Section:
 
     def number(self, key: str, zero_allowed: bool = False) -> float:
         text = self.text(key)
-        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            self.fail(
-                key, f"is '{text}', where the comma may mark decimals or thousands"
-            )
         try:
-            value = float(
-                text.replace(",", "" if "." in text.partition(",")[2] else ".")
-            )
-        except ValueError:
-            self.fail(key, f"is '{text}'; write a plain number, without its unit")
-        if not 0 <= value < math.inf or not (value or zero_allowed):
+            # In these files a point is always a decimal point; a comma may be either.
+            value = parse_number(text, None if "," in text else ".")
+        except ValueError as problem:
+            self.fail(key, f"is '{text}', which {problem}")
+        if value is None or not 0 <= value < math.inf or not (value or zero_allowed):
             self.fail(key, f"is {text}; it must be a number above zero")
         return value

@@ -1,57 +1,145 @@
-"""Files in, records out. A new input format is one module and one entry in READERS."""
+"""A path in, a `Report` out. A new format is one module and one entry in READERS."""
 
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Protocol
+from typing import NoReturn, Protocol, cast
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers import plain, rocprofiler, tracelens
-from rooflinedb.readers.tabular.book import WORKBOOK_SUFFIXES, Book, files_in, open_book
+from rooflinedb.readers.archives import is_archive, located
+from rooflinedb.readers.source import check_exists, files_in, first_bytes, keeping_open
+from rooflinedb.readers.tabular.workbook import SUFFIXES, is_workbook
 from rooflinedb.records import Report
 from rooflinedb.text import listing
 
+# Each reader's module, and what to call its input. The first that recognises a path
+# reads it, and those after it are not even imported.
+READERS = {
+    "tracelens": "a TraceLens perf report",
+    "rocprofiler": "a rocprofiler-compute workload folder",
+    "plain": "a table with the columns name and time_us",
+}
+
+# What a file that no reader recognises may be instead, by its first bytes.
+_MISHAPS = {
+    b"PK": "is cut short or damaged. Download or copy it again",
+    b"<": "is an HTML or XML page, perhaps an error page. Download the report again",
+    b"\xd0\xcf": "is an old .xls workbook or has a password. Save it as a plain .xlsx",
+    b"version https://git-lfs": "is a Git LFS pointer. Run `git lfs pull`",
+}
+
 
 class Reader(Protocol):
-    def recognises(self, book: Book) -> bool: ...
+    """What a reader's module has."""
 
-    def read(self, book: Book) -> Report: ...
+    def recognises(self, path: Path) -> bool:
+        """Whether this file or folder is in its format, by a look at the content."""
+
+    def read(self, path: Path) -> Report:
+        """The report. Raises `InputError`, with the cause, if it cannot be used."""
 
 
-READERS: tuple[Reader, ...] = (tracelens, rocprofiler, plain)
+@dataclass
+class Contents:
+    """The reports at a path, and what else lies beside them."""
+
+    reports: list[Path] = field(default_factory=list)
+    others: list[Path] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        """A warning that names the others, if there are any."""
+        names = listing(map(str, self.others), 20)
+        return [f"Not recognised as a report, and left out: {names}."] if names else []
 
 
 def read_report(path: Path) -> Report:
-    book = open_book(path)
-    for reader in READERS:
-        if reader.recognises(book):
-            return reader.read(book)
-    raise InputError(
-        f"{path} is no perf report: it holds {listing(book.names) or 'no tables'}, and "
-        "no table of kernel times. Give a TraceLens perf report, a rocprofiler-compute "
-        "workload folder, or a table with the columns name and time_us."
+    """The report at a path, or the only one inside that folder or archive."""
+    with keeping_open(), located(path) as place:
+        report = _read(place.on_disk)
+        return replace(report, notes=tuple(map(place.as_given, report.notes)))
+
+
+def reports_in(path: Path) -> Contents:
+    """The reports inside a folder or an archive; any other path is one report."""
+    try:
+        with keeping_open(), located(path) as place:
+            is_collection = place.on_disk.is_dir() and not _is_report(place.on_disk)
+            found = _contents(place.on_disk) if is_collection else Contents()
+    except InputError:
+        found = Contents()  # reading it will say what is wrong
+    if not found.reports:
+        return Contents([path])
+    return Contents(
+        [path / report.relative_to(place.on_disk) for report in found.reports],
+        [path / other.relative_to(place.on_disk) for other in found.others],
     )
 
 
-def reports_in(path: Path) -> list[Path]:
-    """The path itself if it is one report; else the reports inside that folder."""
-    if not path.is_dir() or _is_folder_report(path):
-        return [path]
-    return [entry for entry in files_in(path) if _is_report(entry)] or [path]
+def _read(path: Path) -> Report:
+    check_exists(path)
+    if reader := _reader_for(path):
+        return reader.read(path)
+    found = _contents(path) if path.is_dir() else Contents()
+    if not found.reports:
+        _refuse(path)
+    if len(found.reports) > 1:
+        raise InputError(
+            f"{path} holds {len(found.reports)} reports. Name one of "
+            f"{listing(map(str, found.reports), 5)}."
+        )
+    report = read_report(found.reports[0])
+    return replace(report, notes=(*report.notes, *found.notes))
+
+
+def _reader_for(path: Path) -> Reader | None:
+    for name in READERS:
+        reader = cast(Reader, import_module(f"{__name__}.{name}"))
+        if reader.recognises(path):
+            return reader
+    return None
 
 
 def _is_report(path: Path) -> bool:
-    if path.is_dir():
-        return _is_folder_report(path)
-    if path.suffix.lower() in (".csv", ".tsv"):  # or a manifest, or someone's notes
-        with suppress(InputError):
-            return plain.recognises(open_book(path))
-        return True
-    return path.suffix.lower() in WORKBOOK_SUFFIXES
-
-
-def _is_folder_report(folder: Path) -> bool:
+    """A workbook is taken for one unseen, so that it is opened only once."""
     try:
-        book = open_book(folder)
-        return rocprofiler.recognises(book) or tracelens.recognises(book)
+        if path.is_file() and path.suffix.lower() in SUFFIXES:
+            return True
+        return (path.is_file() or path.is_dir()) and _reader_for(path) is not None
     except InputError:
         return True  # reading it will say what is wrong
+
+
+def _contents(folder: Path) -> Contents:
+    """The reports among a folder's entries; if there are none, those further down."""
+    found = Contents()
+    for entry in files_in(folder):
+        if is_archive(entry):
+            inside = reports_in(entry)
+            found.reports += inside.reports
+            found.others += inside.others
+        else:
+            (found.reports if _is_report(entry) else found.others).append(entry)
+    if found.reports:
+        return found
+    below = Contents()
+    for entry in found.others:
+        is_searched = entry.is_dir() and not entry.is_symlink()
+        inside = _contents(entry) if is_searched else Contents()
+        below.reports += inside.reports
+        below.others += inside.others if inside.reports else [entry]
+    return below
+
+
+def _refuse(path: Path) -> NoReturn:
+    start = first_bytes(path).removeprefix(b"\xef\xbb\xbf").lstrip()
+    if path.is_file() and not start:
+        raise InputError(f"{path} is empty. Export the report again.")
+    for mark, problem in _MISHAPS.items():
+        if start.startswith(mark) and not is_workbook(path):
+            raise InputError(f"{path} {problem}.")
+    *formats, last = READERS.values()
+    raise InputError(
+        f"{path} is no perf report: no table of kernel times was found in it. Give "
+        f"{', '.join(formats)}, or {last}."
+    )

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.book import Book, open_book
+from rooflinedb.readers.source import check_exists
+from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.table import (
     Columns,
     Row,
@@ -31,6 +32,7 @@ class SheetPoints:
 
 
 def read_sheet(path: Path, sheet: str, intensity: str, rate: str) -> SheetPoints:
+    check_exists(path)
     book = open_book(path)
     found = _first(_spellings(sheet, RENAMED_SHEETS), book.names)
     if found is None:
@@ -90,9 +92,7 @@ def _is_kernel(row: Row) -> bool:
 
 
 def _refuse(book: Book, sheet: str, wanted: Iterable[str]) -> Table:
-    rows = [
-        [*filter(None, map(cell_text, row))] for row in next(book.grids(sheet)).rows
-    ]
+    rows = [[*filter(None, map(cell_text, row))] for row in next(book.tops(sheet)).rows]
     header = max(rows[:10], key=len, default=[])
     missing = [
         name for name in wanted if not _first(_spellings(name, RENAMED_COLUMNS), header)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.dates import parse_date
-from rooflinedb.readers.tabular.book import open_book
+from rooflinedb.readers.source import check_exists
+from rooflinedb.readers.tabular import open_book
 from rooflinedb.readers.tabular.table import (
     Columns,
     Row,
@@ -26,7 +27,8 @@ _COLUMNS: Columns = {
 }
 
 
-def read_manifest(path: Path) -> list[tuple[Path, Tags]]:
+def read_manifest(path: Path) -> tuple[list[tuple[Path, Tags]], list[str]]:
+    check_exists(path)
     book = open_book(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the manifest's own file.")
@@ -41,7 +43,7 @@ def read_manifest(path: Path) -> list[tuple[Path, Tags]]:
     ]
     if not entries:
         raise InputError(f"{table.where} lists no reports.")
-    return entries
+    return entries, table.notes
 
 
 def _is_remark(row: Row) -> bool:

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.book import Book
+from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
 from rooflinedb.readers.tabular.table import Columns, Row, Table, find_table, spelling
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
@@ -74,11 +75,12 @@ _QUANTITIES = {
 _ANY_TIME = r"(total|mean|avg|kernel)?(time|duration|latency|elapsed|runtime)[a-z]{0,8}"
 
 
-def recognises(book: Book) -> bool:
-    return not book.path.is_dir() and _table(book) is not None
+def recognises(path: Path) -> bool:
+    return not path.is_dir() and _table(open_book(path)) is not None
 
 
-def read(book: Book) -> Report:
+def read(path: Path) -> Report:
+    book = open_book(path)
     table = _table(book)
     assert table, "recognised"
     _check_units(table)

@@ -142,7 +142,7 @@ def _load(
 ) -> RunAnalysis:
     """A stored run wins over a file of the same name; a Path is always a file."""
     if isinstance(run, str):
-        if not (_exists(run) or run.lower().endswith((".xlsx", ".csv"))):
+        if not _may_be_path(run):
             return _stored(store, run, model, hardware)
         if store.exists():
             with suppress(RunError):
@@ -171,10 +171,13 @@ def _warned(analysis: RunAnalysis, warnings: Iterable[str]) -> RunAnalysis:
     )
 
 
-def _exists(text: str) -> bool:
+def _may_be_path(text: str) -> bool:
+    """Whether it exists, leads into an archive, or ends as the name of a file does."""
+    path = Path(text)
     with suppress(OSError, ValueError):
-        return bool(text) and Path(text).exists()
-    return False
+        if text and (path.exists() or any(map(Path.is_file, path.parents))):
+            return True
+    return path.suffix[1:].isalpha()
 
 
 def _told_apart(

@@ -44,29 +44,35 @@ class Ingested(Result):
     analysis: RunAnalysis
 
 
-def jobs_for(paths: Sequence[Path], tags: Tags, ranks: bool) -> list[Job]:
-    reports = list(
-        dict.fromkeys(report for path in paths for report in reports_in(path))
-    )
+def jobs_for(
+    paths: Sequence[Path], tags: Tags, ranks: bool
+) -> tuple[list[Job], list[str]]:
+    """The jobs for the reports at these paths, and warnings about what is left out."""
+    found = [reports_in(path) for path in paths]
+    warnings = [note for contents in found for note in contents.notes]
+    reports = list(dict.fromkeys(path for each in found for path in each.reports))
     if len(reports) > 1:
         reports = [path for path in reports if not path.name.startswith("~$")]
     if ranks:
-        return [Job(reports, tags)]
+        return [Job(reports, tags)], warnings
     if tags.label and len(reports) > 1:
         raise InputError(
             f"One label cannot name {len(reports)} runs. Leave out --run, or add "
             "--ranks if these are the ranks of one run."
         )
-    return [Job([report], tags) for report in reports]
+    return [Job([report], tags) for report in reports], warnings
 
 
-def jobs_in_manifest(manifest: Path, defaults: Tags) -> list[Job]:
+def jobs_in_manifest(manifest: Path, defaults: Tags) -> tuple[list[Job], list[str]]:
+    """A job for each row of a manifest, and warnings about what is left out."""
+
     def job(path: Path, tags: Tags) -> Job:
         if tags.hardware and (beside := manifest.parent / tags.hardware).is_file():
             tags = replace(tags, hardware=str(beside))
         return Job([path], layered(tags, defaults))
 
-    return [job(*entry) for entry in read_manifest(manifest)]
+    entries, warnings = read_manifest(manifest)
+    return [job(*entry) for entry in entries], warnings
 
 
 def analyse(store: Store, job: Job) -> tuple[RunAnalysis, list[str]]:

@@ -89,7 +89,7 @@ def test_a_device_file_has_measured_figures_and_zero_for_none():
     ("text", "cause"),
     [
         (OWN.replace("400", "-400"), "matrix_bf16.theoretical is -400"),
-        (OWN.replace("400", '"1,400"'), "decimals or thousands"),
+        (OWN.replace("400", '"1,400"'), "decimal mark or a thousands"),
         (OWN.replace("measured", "meassured"), "meassured is unknown"),
         (OWN.replace("memory_bandwidth", "memory_size"), "memory_bandwidth is missing"),
         (OWN + '[vector_fp32]\nsame_as = "vector_fp64"', "has no figure"),

@@ -17,7 +17,7 @@ def test_a_manifest_from_a_spreadsheet():
             "tag:rocm": "7.0",
         }
     ]
-    [(path, tags)] = read_manifest(write_workbook(Path("old/m.xlsx"), Sheet1=rows))
+    [(path, tags)], _ = read_manifest(write_workbook(Path("old/m.xlsx"), Sheet1=rows))
     assert (path, tags.label, tags.date.day, tags.free) == (
         Path("old/march/a.xlsx"),
         "12",

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean
 
 from rooflinedb.analysis.pooling import grouped, pool
@@ -17,7 +18,7 @@ from rooflinedb.readers.rocprofiler.machine import (
     read_machine,
     sheet_named,
 )
-from rooflinedb.readers.tabular.book import Book
+from rooflinedb.readers.tabular import open_book
 from rooflinedb.records import Arguments, Observation, Report, Reported, Timing
 from rooflinedb.text import listing
 
@@ -30,12 +31,14 @@ _QUANTITIES = {
 }
 
 
-def recognises(book: Book) -> bool:
+def recognises(path: Path) -> bool:
+    book = open_book(path)
     described = book.path.is_dir() and sheet_named(book, "sysinfo") is not None
     return described or has_counters(book)
 
 
-def read(book: Book) -> Report:
+def read(path: Path) -> Report:
+    book = open_book(path)
     if not book.path.is_dir():
         raise InputError(
             f"{book.path} is one file of a workload. Give its whole folder."

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from statistics import median
 
+from rooflinedb.readers.limits import MAX_COUNTER_ROWS
 from rooflinedb.readers.tabular.book import Book
-from rooflinedb.readers.tabular.limits import MAX_COUNTER_ROWS
 from rooflinedb.readers.tabular.table import Columns, Row, has_table, require_table
 
 _COLUMNS: Columns = {

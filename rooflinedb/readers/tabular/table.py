@@ -1,6 +1,5 @@
 """Finds a table in a sheet by its columns, however a person has arranged them."""
 
-import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,17 +9,16 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NoReturn
 
+from rooflinedb.decimals import decimal_mark, parse_number, parse_numbers
 from rooflinedb.errors import InputError
+from rooflinedb.readers.limits import MAX_ROWS, check_cells
 from rooflinedb.readers.tabular.book import Book, Grid
-from rooflinedb.readers.tabular.limits import MAX_ROWS
-from rooflinedb.readers.tabular.numbers import decimal_mark, parse_number
 from rooflinedb.text import clean, shorten
 
 # A text column's spellings; or a number column's, each with the factor to our unit.
 Spellings = tuple[str, ...] | Mapping[str, float]
 Columns = Mapping[str, Spellings]
 
-_HEADER_WITHIN = 50
 # Nothing real is larger or smaller, and within these no product overflows.
 _SMALLEST, _LARGEST = 1e-30, 1e30
 
@@ -79,6 +77,7 @@ class Table:
                 raise InputError(
                     f"{self.where} has more than the limit of {most:,} rows."
                 )
+            check_cells(self.where, len(self.rows) + 1, width)
             if len(cells) > width and any(map(cell_text, cells[width:])):
                 raise InputError(
                     f"{self.where}, row {line} has more fields than the header. Put "
@@ -107,13 +106,12 @@ class Table:
         if field not in self:
             return [None] * len(rows)
         factor, cells = self.columns[field].factor or 1, self.cells(field, rows)
-        with suppress(ValueError, TypeError):
-            values = [float(cell) * factor if cell != "" else None for cell in cells]
+        with suppress(ValueError):
+            values = parse_numbers(cells, self.mark)
             known = [*filter(None, values)]
-            in_range = min(known, default=1) > _SMALLEST and sum(known) < _LARGEST
-            if in_range and self.mark == ".":
-                return values
-        return [row.number(field) for row in rows]
+            if min(known, default=1) > _SMALLEST and max(known, default=1) < _LARGEST:
+                return [value and value * factor for value in values]
+        return [row.number(field) for row in rows]  # which names the bad cell
 
     @cached_property
     def mark(self) -> str | None:
@@ -123,7 +121,7 @@ class Table:
         commas = "," in "".join(cells)
         if not commas and self._grid.delimiter != ";":
             return "."
-        return decimal_mark(cells, None)
+        return decimal_mark(cells)
 
 
 class Row:
@@ -145,7 +143,7 @@ class Row:
         if column is None or (cell := self.cells[column.index]) == "":
             return None
         try:
-            value = self._parse(cell)
+            value = parse_number(cell, self.table.mark)
         except ValueError as problem:
             self.fail(field, f"'{shorten(cell_text(cell), 40)}' {problem}")
         if value is None:
@@ -158,7 +156,7 @@ class Row:
 
     def is_number(self, field: str) -> bool:
         try:
-            return self._parse(self.raw(field)) is not None
+            return parse_number(self.raw(field), self.table.mark) is not None
         except ValueError:
             return False
 
@@ -167,17 +165,6 @@ class Row:
         raise InputError(
             f"{self.table.where}, row {self.line}, column '{column}': {problem}."
         )
-
-    def _parse(self, cell: Any) -> float | None:
-        if type(cell) in (float, int):
-            return float(cell)
-        if type(cell) is str and self.table.mark == "." and "_" not in cell:
-            try:  # the common case, ten times faster
-                if math.isfinite(value := float(cell)):
-                    return value
-            except ValueError:
-                pass
-        return parse_number(str(cell), self.table.mark)
 
 
 def cell_text(cell: Any) -> str:
@@ -200,7 +187,9 @@ def find_table(
     found = _find_header(book, sheet, columns, required)
     if found is None:
         return None
-    header, grid, lines = found
+    header, line, delimiter = found
+    grid = book.grid(sheet, delimiter)
+    lines = islice(enumerate(grid.rows, start=1), line, None)
     table = Table(book.where(sheet), header, columns, grid)
     table.fill(lines, most)
     return table
@@ -229,22 +218,19 @@ def require_table(
 
 
 def is_blank(book: Book, sheet: str) -> bool:
-    rows = next(book.grids(sheet)).rows
-    return not any(
-        cell_text(cell) for row in islice(rows, _HEADER_WITHIN) for cell in row
-    )
+    rows = next(book.tops(sheet)).rows
+    return not any(cell_text(cell) for row in rows for cell in row)
 
 
 def _find_header(
     book: Book, sheet: str, columns: Columns, required: Sequence[str]
-) -> tuple[list[str], Grid, Iterator[tuple[int, Sequence[Any]]]] | None:
+) -> tuple[list[str], int, str] | None:
     wanted = [{spelling(name) for name in columns[field]} for field in required]
-    for grid in book.grids(sheet):
-        lines = enumerate(grid.rows, start=1)
-        for _, cells in islice(lines, _HEADER_WITHIN):
+    for top in book.tops(sheet):
+        for line, cells in enumerate(top.rows, start=1):
             present = {
                 spelling(c) for c in cells if isinstance(c, str) and len(c) < 200
             }
             if all(names & present for names in wanted):
-                return [cell_text(cell) for cell in cells], grid, lines
+                return [cell_text(cell) for cell in cells], line, top.delimiter
     return None

@@ -1,11 +1,12 @@
 """TraceLens perf reports of every layout, as a workbook or a folder of CSV files."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rooflinedb.analysis.opmodels.names import family
 from rooflinedb.analysis.pooling import pool
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.book import Book
+from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.rows import require_kernels
 from rooflinedb.readers.tabular.table import (
     Columns,
@@ -32,11 +33,12 @@ _TIMES_ONLY = (
 )
 
 
-def recognises(book: Book) -> bool:
-    return _time_sheet(book) is not None
+def recognises(path: Path) -> bool:
+    return _time_sheet(open_book(path)) is not None
 
 
-def read(book: Book) -> Report:
+def read(path: Path) -> Report:
+    book = open_book(path)
     sheet = _time_sheet(book)
     assert sheet is not None, "recognised"
     try:

@@ -3,10 +3,11 @@
 import json
 import re
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any
 
-from rooflinedb.readers.tabular.limits import MAX_NESTING, too_deep
-from rooflinedb.readers.tabular.numbers import BLANKS
+from rooflinedb.decimals import BLANKS
+from rooflinedb.readers.limits import MAX_NESTING
 from rooflinedb.records import CUT_SHORT
 from rooflinedb.records.arguments import serialise
 from rooflinedb.text import clean
@@ -29,12 +30,19 @@ def literal(text: str) -> Any:
     text = "".join(clean(text).split()).replace(",]", "]")
     if text == "[]" or text.lower() in BLANKS:
         return None
-    if too_deep(text):
+    if _too_deep(text):
         raise ValueError(f"brackets are nested past the limit of {MAX_NESTING}")
     with suppress(ValueError):
         if serialise(value := json.loads(text)) == text:
             return value
     return text
+
+
+def _too_deep(text: str) -> bool:
+    if text.count("[") <= MAX_NESTING:
+        return False
+    steps = (1 if mark == "[" else -1 for mark in re.findall(r"[\[\]]", text))
+    return max(accumulate(steps)) > MAX_NESTING
 
 
 def gpu_kernel_names(text: str) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from rooflinedb.decimals import BLANKS
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.numbers import BLANKS
 from rooflinedb.readers.tabular.rows import kernel_rows, timings
 from rooflinedb.readers.tabular.table import Row, Table, cell_text, spelling
 from rooflinedb.readers.tracelens.cells import gpu_kernel_names, literal, whole_numbers

@@ -7,9 +7,8 @@ import openpyxl
 import pytest
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers import read_report, reports_in
-from rooflinedb.readers.tabular import limits
-from rooflinedb.readers.tabular.book import open_book
+from rooflinedb.readers import limits, read_report, reports_in
+from rooflinedb.readers.tabular import open_book
 from rooflinedb.readers.tabular.table import find_table
 from tests.support import row, write_folder, write_workbook
 
@@ -19,7 +18,7 @@ from tests.support import row, write_folder, write_workbook
     [
         (b"", "is empty"),
         (b"<!doctype html>", "HTML"),
-        (b'{"traceEvents": []}', "raw trace"),
+        (b'{"traceEvents": []}', "no perf report"),
         (b"PK\x03\x04 and no more", "cut short"),
         (b"rank,bandwidth\n0,1\n", "no perf report"),
         (bytes(range(256)), "no perf report"),
@@ -46,8 +45,8 @@ def test_a_folder_of_reports_leaves_out_lock_files():
         write_folder(folder / "b", [row()]),
     ]
     (folder / "~$a.xlsx").write_text("locked")
-    assert reports_in(folder) == wanted
-    assert reports_in(folder / "b") == [folder / "b"]
+    assert reports_in(folder).reports == wanted
+    assert reports_in(folder / "b").reports == [folder / "b"]
 
 
 def test_one_far_cell_is_refused_before_the_sheet_is_read():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rooflinedb.readers.tabular.numbers import decimal_mark, parse_number
+from rooflinedb.decimals import decimal_mark, parse_number
 
 
 @pytest.mark.parametrize(
@@ -24,9 +24,9 @@ def test_an_unambiguous_number_needs_no_hint(text):
 
 
 def test_the_other_cells_settle_an_ambiguous_one():
-    assert parse_number("1,234", decimal_mark(["1,234", "0,5"], None)) == 1.234
-    assert parse_number("1,234", decimal_mark(["1,234", "0.5"], None)) == 1234
-    assert decimal_mark(["0,5", "0.5"], None) is None
+    assert parse_number("1,234", decimal_mark(["1,234", "0,5"])) == 1.234
+    assert parse_number("1,234", decimal_mark(["1,234", "0.5"])) == 1234
+    assert decimal_mark(["0,5", "0.5"]) is None
 
 
 @given(st.text("0123456789.,e+- 'n"), st.sampled_from([".", ",", None]))

@@ -1,0 +1,66 @@
+"""Numbers that were saved or typed as text, with either decimal mark."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+BLANKS = {"", "nan", "n/a", "#n/a", "na", "none", "null", "-", "–", "—"}
+
+_PLAIN = re.compile(r"\d+(\.\d+)?")
+# Either with thousands separators or with an exponent; nobody writes both.
+_WRITTEN_WITH = {
+    ".": re.compile(r"[+-]?([1-9]\d{0,2}(,\d{3})+(\.\d*)?|\d*(\.\d*)?(e[+-]?\d+)?)"),
+    ",": re.compile(r"[+-]?([1-9]\d{0,2}(\.\d{3})+(,\d*)?|\d*(,\d*)?(e[+-]?\d+)?)"),
+}
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that the unambiguous numbers agree on; None if they do not tell."""
+    fitting = (_marks(_bare(cell)) for cell in cells)
+    marks = {fits[0] for fits in fitting if len(fits) == 1}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def parse_number(cell: Any, mark: str | None) -> float | None:
+    """None for a blank. `mark` settles cells such as 1,234. Raises ValueError."""
+    if type(cell) in (float, int):
+        return float(cell)
+    if mark == "." and _PLAIN.fullmatch(str(cell)):
+        return float(cell)
+    text = _bare(str(cell))
+    if text in BLANKS:
+        return None
+    fits = _marks(text)
+    if not fits or not re.search(r"\d", text.partition("e")[0]):
+        raise ValueError("is not a plain number")
+    if len(fits) == 2 and re.search("[.,]", text) and mark is None:
+        raise ValueError(
+            "may hold a decimal mark or a thousands separator. Save the numbers "
+            "without thousands separators, and with a decimal point"
+        )
+    decimal = mark if mark in fits else fits[0]
+    return float(text.replace("," if decimal == "." else ".", "").replace(",", "."))
+
+
+def parse_numbers(cells: Sequence[Any], mark: str | None) -> list[float | None]:
+    """`parse_number` for a column, and many times faster for a clean one."""
+    with suppress(ValueError, TypeError):
+        values = [None if cell == "" else float(cell) for cell in cells]
+        # float() takes a little more than a number: nan, inf, 1_0 and True.
+        text = "".join([cell for cell in cells if type(cell) is str])
+        is_plain = "_" not in text and bool not in map(type, cells)
+        if mark == "." and is_plain and math.isfinite(sum(filter(None, values))):
+            return values
+    return [parse_number(cell, mark) for cell in cells]
+
+
+def _bare(cell: str) -> str:
+    text = unicodedata.normalize("NFKC", cell).strip().lstrip("'").lower()
+    return re.sub(r"(?<=\d)[ '’](?=\d{3}(\D|$))", "", text).replace("−", "-")
+
+
+def _marks(text: str) -> list[str]:
+    return [mark for mark, form in _WRITTEN_WITH.items() if form.fullmatch(text)]

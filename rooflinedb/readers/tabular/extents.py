@@ -1,0 +1,100 @@
+"""How far a workbook's sheets reach, found before they are loaded.
+
+A sheet is loaded as one dense grid, so a single far cell would cost gigabytes.
+"""
+
+import string
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree.ElementTree import XMLParser
+
+from rooflinedb.readers.limits import check_cells
+
+_CHUNK_BYTES = 2**18
+# Every capital becomes A and every digit 0, which leaves the form of a cell's address.
+_FORMS = bytes.maketrans(
+    (string.ascii_uppercase + string.digits + "'").encode(),
+    b"A" * 26 + b"0" * 10 + b'"',
+)
+# Left of column AAA and above row 10,000 there is no room to pass the limit. So only
+# a part with a longer address, or with LibreOffice's repeats, is worth parsing.
+_FAR = (b'r="AAA', b'r="AA00000', b'r="A00000', b'r="00000', b"-repeated=")
+
+
+def check_extents(path: Path, parts: zipfile.ZipFile) -> None:
+    """Refuses a workbook in which a sheet spans more cells than the limit."""
+    for name in parts.namelist():
+        if name.endswith(".xml") and _may_reach_far(parts, name):
+            extent = _OdsExtent if name == "content.xml" else _XlsxExtent
+            parser = XMLParser(target=extent(f"{path}: {Path(name).stem}"))
+            for chunk in _chunks(parts, name):
+                parser.feed(chunk)
+
+
+class _XlsxExtent:
+    """Follows a sheet's XML, in which a row or cell may state its address."""
+
+    def __init__(self, where: str) -> None:
+        self._where = where
+        self._row = self._column = self._rows = self._columns = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag.endswith("}row"):
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+        elif tag.endswith("}c"):
+            self._column += 1
+            if address := attributes.get("r"):
+                letters = address.rstrip(string.digits)
+                self._row = int(address[len(letters) :])
+                self._column = _column_number(letters)
+        elif tag.endswith(("}v", "}is")):  # a cell that is only formatted has neither
+            self._rows = max(self._rows, self._row)
+            self._columns = max(self._columns, self._column)
+            check_cells(self._where, self._rows, self._columns)
+
+
+class _OdsExtent:
+    """Follows all sheets' XML, in which a row or cell says how often it repeats."""
+
+    def __init__(self, where: str) -> None:
+        self._where = where
+        self._row = self._column = self._columns = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        kind = tag.rpartition("}")[2]
+        stated = {name.rpartition("}")[2]: text for name, text in attributes.items()}
+        if kind == "table":
+            self._row = self._columns = 0
+        elif kind == "table-row":
+            self._row += int(stated.get("number-rows-repeated", 1))
+            self._column = 0
+        elif kind.endswith("table-cell"):
+            self._column += int(stated.get("number-columns-repeated", 1))
+            if "value-type" in stated:
+                self._columns = max(self._columns, self._column)
+                check_cells(self._where, self._row, self._columns)
+
+
+def _may_reach_far(parts: zipfile.ZipFile, name: str) -> bool:
+    """Reading a part to its end also proves its stated size, through the checksum."""
+    overlap = b""
+    for chunk in _chunks(parts, name):
+        forms = overlap + chunk.translate(_FORMS)
+        if any(form in forms for form in _FAR):
+            return True
+        overlap = forms[-16:]
+    return False
+
+
+def _chunks(parts: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    with parts.open(name) as stream:
+        while chunk := stream.read(_CHUNK_BYTES):
+            yield chunk
+
+
+def _column_number(letters: str) -> int:
+    number = 0
+    for letter in letters[:8].upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number

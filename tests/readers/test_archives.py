@@ -1,0 +1,138 @@
+"""CI artifacts, and folders that hold reports."""
+
+import gzip
+import io
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.errors import InputError
+from rooflinedb.readers import archives, limits, read_report, reports_in
+from tests.support import row, write_folder, write_workbook
+
+TABLE = "name,time_us\nk,5\n"
+
+
+@pytest.fixture(autouse=True)
+def temporary(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+def zipped(name, files):
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as archive:
+        for member, content in files.items():
+            archive.writestr(zipfile.ZipInfo(member, (2026, 3, 4, 5, 6, 0)), content)
+    return Path(name)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "bztar", "xztar"])
+def test_an_archive_reads_like_the_report_in_it(kind, temporary):
+    unpacked = read_report(write_folder(Path("job/out/nightly"), [row()]))
+    packed = read_report(Path(shutil.make_archive("artifact", kind, "job")))
+    assert (packed.source, packed.digest) == ("nightly", unpacked.digest)
+    assert packed.observations == unpacked.observations
+    assert not list(temporary.iterdir())
+
+
+def test_files_at_the_top_take_the_archives_name():
+    write_folder(Path("job"), [row()])
+    assert read_report(Path(shutil.make_archive("ci", "gztar", "job"))).source == "ci"
+
+
+def test_a_member_keeps_its_date():
+    report = read_report(zipped("a.zip", {"out\\t.csv": TABLE}))
+    assert report.written_at == datetime(2026, 3, 4, 5, 6, tzinfo=UTC)
+
+
+def test_several_reports_are_named_by_a_path_into_the_archive():
+    path = zipped("a.zip", {"x/a.csv": TABLE, "y/b.csv": TABLE, "y/log.txt": "done"})
+    found = reports_in(path)
+    assert found.reports == [path / "x/a.csv", path / "y/b.csv"]
+    assert found.others == [path / "y/log.txt"]
+    assert read_report(path / "y/b.csv").source == "b"
+    with pytest.raises(InputError, match="^a.zip holds 2 reports.* a.zip/x/a.csv"):
+        read_report(path)
+
+
+def test_ingest_unpacks_an_archive_once(bare_cli, monkeypatch, temporary):
+    listed = []
+    members = archives._members
+    monkeypatch.setattr(archives, "_members", lambda p: listed.append(p) or members(p))
+    path = zipped("a.zip", {"a.csv": TABLE, "b.csv": TABLE + "j,1\n", "log": "done"})
+    printed = bare_cli("ingest", path, "--hardware", "h100")
+    assert printed.out.count("Stored") == 2 and "a.zip/log" in printed.err
+    assert listed == [path] and not list(temporary.iterdir())
+
+
+def test_show_and_a_manifest_reach_into_an_archive(bare_cli):
+    zipped("a.zip", {"a.csv": TABLE, "b": TABLE + "j,1\n"})
+    shown = bare_cli.json("show", "a.zip/b", "--hardware", "h100")
+    assert shown["run"]["kernel_time_us"] == 6
+    Path("m.csv").write_text("path,hardware\na.zip/a.csv,h100\n")
+    [stored] = bare_cli.json("ingest", "--manifest", "m.csv")
+    assert stored["run"]["kernel_time_us"] == 5
+
+
+def test_an_error_names_the_member():
+    with pytest.raises(InputError, match="^a.zip/out/t.csv, row 2"):
+        read_report(zipped("a.zip", {"out/t.csv": "name,time_us\nk,-1\n"}))
+
+
+def test_one_archive_may_hold_another_but_no_third():
+    inner = zipped("inner.zip", {"t.csv": TABLE})
+    outer = zipped("outer.zip", {"inner.zip": inner.read_bytes()})
+    assert read_report(outer).source == "t"
+    with pytest.raises(InputError, match="more than 2 deep"):
+        read_report(zipped("third.zip", {"outer.zip": outer.read_bytes()}))
+
+
+def test_nothing_is_written_outside_the_temporary_folder(tmp_path, temporary):
+    with pytest.raises(InputError, match="points outside"):
+        read_report(zipped("a.zip", {"../../t.csv": TABLE}))
+    assert read_report(zipped("b.zip", {f"{tmp_path}/t.csv": TABLE})).source == "t"
+    assert not Path("t.csv").exists() and not (temporary / "t.csv").exists()
+
+
+def test_a_link_is_named_and_not_followed():
+    Path("elsewhere.csv").write_text(TABLE)
+    link, table = tarfile.TarInfo("link.csv"), tarfile.TarInfo("t.csv")
+    link.type, link.linkname = tarfile.SYMTYPE, str(Path("elsewhere.csv").resolve())
+    table.size = len(TABLE)
+    with tarfile.open("a.tar", "w") as archive:
+        archive.addfile(link)
+        archive.addfile(table, io.BytesIO(TABLE.encode()))
+    assert "a.tar/link.csv" in read_report(Path("a.tar")).notes[-1]
+
+
+@pytest.mark.parametrize("limit", ["MAX_ARCHIVE_BYTES", "MAX_ARCHIVE_FILES"])
+def test_an_archive_is_limited(monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 1)
+    with pytest.raises(InputError, match="a.zip unpacks to more than the limit"):
+        read_report(zipped("a.zip", {"a.csv": TABLE, "b.csv": TABLE}))
+
+
+def test_a_cut_archive_is_named():
+    write_workbook(Path("job/r.xlsx"), [row()])
+    path = Path(shutil.make_archive("a", "gztar", "job"))
+    path.write_bytes(path.read_bytes()[:3000])
+    with pytest.raises(InputError, match="a.tar.gz: it is cut or damaged"):
+        read_report(path)
+
+
+def test_a_folder_gives_its_reports_and_names_the_rest():
+    folder = Path("in")
+    write_folder(folder / "old/deep", [row()])
+    (folder / "a.csv").write_text(TABLE)
+    (folder / "b.csv.gz").write_bytes(gzip.compress(TABLE.encode()))
+    (folder / "typo.csv").write_text("name,tme\nk,1\n")
+    zipped("in/c.zip", {"t.csv": TABLE})
+    found = reports_in(folder)
+    assert found.reports == [folder / n for n in ("a.csv", "b.csv.gz", "c.zip/t.csv")]
+    assert found.others == [folder / "old", folder / "typo.csv"]
