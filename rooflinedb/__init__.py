@@ -12,11 +12,15 @@ from rooflinedb.version import __version__
 
 if TYPE_CHECKING:
     from rooflinedb.analysis.compare.comparison import Comparison, Comparisons
+    from rooflinedb.analysis.compare.matrix import Matrix
+    from rooflinedb.analysis.compare.projection import Projection
+    from rooflinedb.analysis.compare.search import Search
     from rooflinedb.analysis.kernel import Kernel
     from rooflinedb.analysis.roofline.geometry import Plot
     from rooflinedb.analysis.roofline.model import Roofline, Workload
     from rooflinedb.analysis.roofline.summary import Summary
     from rooflinedb.analysis.run import RunAnalysis
+    from rooflinedb.analysis.series.bounds import Bounds
     from rooflinedb.analysis.series.history import History
     from rooflinedb.analysis.series.shifts import Changes, Check
     from rooflinedb.api import Database
@@ -24,6 +28,7 @@ if TYPE_CHECKING:
     from rooflinedb.records import Profile, Run, to_frame
 
 __all__ = [
+    "Bounds",
     "Changes",
     "Check",
     "Comparison",
@@ -31,12 +36,15 @@ __all__ = [
     "Database",
     "History",
     "Kernel",
+    "Matrix",
     "Plot",
     "Profile",
+    "Projection",
     "Roofline",
     "RooflineError",
     "Run",
     "RunAnalysis",
+    "Search",
     "Summary",
     "Workload",
     "__version__",
@@ -46,6 +54,10 @@ __all__ = [
 
 _HOMES = {
     "analysis.compare.comparison": ("Comparison", "Comparisons"),
+    "analysis.compare.matrix": ("Matrix",),
+    "analysis.compare.projection": ("Projection",),
+    "analysis.compare.search": ("Search",),
+    "analysis.series.bounds": ("Bounds",),
     "analysis.series.shifts": ("Changes", "Check"),
     "analysis.roofline.geometry": ("Plot",),
     "analysis.series.history": ("History",),

@@ -6,7 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from rooflinedb.analysis.compare.comparison import Comparisons
+from rooflinedb.analysis.compare.matrix import Matrix
+from rooflinedb.analysis.compare.projection import Projection
+from rooflinedb.analysis.compare.search import Search
 from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.analysis.series.bounds import Bounds
 from rooflinedb.analysis.series.history import History
 from rooflinedb.analysis.series.shifts import Changes, Check
 from rooflinedb.errors import InputError
@@ -14,7 +18,7 @@ from rooflinedb.readers.dates import parse_date
 from rooflinedb.records import Profile, Run, Tags
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
-from rooflinedb.usecases import compare, ingest, series
+from rooflinedb.usecases import compare, ingest, questions, series
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.query import run_sql
 from rooflinedb.usecases.select import Line, list_runs, scope
@@ -165,6 +169,61 @@ class Database:
         line = Line.chosen(settings, model, hardware, branch)
         return series.changes(self._store, line, settings.min_change)
 
+    def matrix(
+        self,
+        *,
+        against: str | None = None,
+        model: str | Sequence[str] = (),
+        hardware: str | Sequence[str] = (),
+        main_branch: str | None = None,
+    ) -> Matrix:
+        """Each model's latest run on each accelerator, against one of them."""
+        settings = self._settings.with_options(main_branch=main_branch)
+        return questions.matrix(
+            self._store, settings, against, _names(model), _names(hardware)
+        )
+
+    def kernels(
+        self,
+        *,
+        op: str | None = None,
+        shape: str | None = None,
+        model: str | None = None,
+        hardware: str | None = None,
+        all_runs: bool = False,
+        main_branch: str | None = None,
+    ) -> Search:
+        """Where an op, or a shape such as `"8944x2816x1024"`, runs, and where best."""
+        settings = self._settings.with_options(main_branch=main_branch)
+        return questions.kernels(
+            self._store, settings, op, shape, model, hardware, all_runs
+        )
+
+    def bounds(
+        self,
+        *,
+        model: str | None = None,
+        hardware: str | None = None,
+        main_branch: str | None = None,
+    ) -> Bounds:
+        """Every change of bound over commits, with its cause, newest first."""
+        settings = self._settings.with_options(main_branch=main_branch)
+        return questions.bounds(self._store, settings, model, hardware)
+
+    def project(
+        self,
+        run: Run | str | Path,
+        to: str | None = None,
+        *,
+        precision: Mapping[str, str] | None = None,
+        hardware: str | None = None,
+    ) -> Projection:
+        """A run's likely kernel time on another device, or with `{"bf16": "fp8"}`."""
+        source = run if isinstance(run, Path) else _text(run)
+        return questions.project(
+            self._store, self._settings, source, to, precision, hardware=hardware
+        )
+
     def sql(self, query: str) -> "pd.DataFrame":
         """One read-only query over the documented views."""
         import pandas as pd
@@ -180,3 +239,7 @@ def _text_or_path(run: Run | str | Path) -> str | Path:
 def _text(run: Run | str) -> str:
     # By name, since an ID would mean another run in another database.
     return run.name if isinstance(run, Run) else str(run)
+
+
+def _names(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given

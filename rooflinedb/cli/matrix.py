@@ -22,6 +22,13 @@ def matrix(
         str | None,
         option("--against", "The reference; else the one with most models.", "H"),
     ] = None,
+    model: Annotated[
+        list[str] | None, option("--model", "Only this model; may be repeated.", "M")
+    ] = None,
+    hardware: Annotated[
+        list[str] | None,
+        option("--hardware", "Only this accelerator; may be repeated.", "H"),
+    ] = None,
     main_branch: MainBranch = None,
     html: Html = None,
     xlsx: Xlsx = None,
@@ -30,16 +37,18 @@ def matrix(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Compare the latest runs of all models on all accelerators.
+    """Show which accelerator suits each model, by kernel time and by wall time.
 
     \b
     rooflinedb matrix --against h100 --html matrix.html
     """
     from rooflinedb.output.documents.matrix import matrix_document
     from rooflinedb.store import Store
-    from rooflinedb.usecases import compare as use
+    from rooflinedb.usecases import questions
 
     settings = Settings.load(db=db, main_branch=main_branch)
     output = Output(as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top)
-    found = use.matrix(Store.of(settings), against, settings.main_branch)
+    found = questions.matrix(
+        Store.of(settings), settings, against, model or (), hardware or ()
+    )
     output.deliver(found, matrix_document(found))

@@ -21,7 +21,7 @@ from rooflinedb.records.placement import (
     Placement,
 )
 from rooflinedb.records.profile import ANY_SPEC, Ceiling, Profile
-from rooflinedb.records.result import Public, Result, plain, to_frame
+from rooflinedb.records.result import Public, Result, Rows, plain, to_frame
 from rooflinedb.records.run import Collective, Rank, Report, Run, Tags, Timeline
 from rooflinedb.records.work import WORK_FLAGS, Work, WorkSource
 
@@ -49,6 +49,7 @@ __all__ = [
     "Report",
     "Reported",
     "Result",
+    "Rows",
     "Run",
     "Shape",
     "Tags",

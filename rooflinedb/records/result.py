@@ -2,15 +2,17 @@
 
 import inspect
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+R = TypeVar("R", bound="Result")
 
 # Marks the type of a field or property that is in the JSON, and so is promised.
 Public: TypeAlias = Annotated[T, "public"]
@@ -23,6 +25,30 @@ class Result:
         """The public fields as plain values: the same document that --json prints."""
         result_class: type = type(self)
         return {name: plain(getattr(self, name)) for name in public_names(result_class)}
+
+
+@dataclass(frozen=True)
+class Rows(Result, Generic[R]):
+    """A result that is a list of results. Its JSON document is that list."""
+
+    rows: tuple[R, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[R]:
+        return iter(self.rows)
+
+    def __getitem__(self, index: int) -> R:
+        return self.rows[index]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The list that --json prints, under the key `rows`."""
+        return {"rows": plain(self.rows)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each result."""
+        return to_frame(self.rows)
 
 
 @cache
@@ -47,6 +73,8 @@ def plain(value: Any) -> Any:
     match value:
         case float() if not math.isfinite(value):
             return None
+        case Rows():
+            return plain(value.rows)
         case Result():
             return value.to_dict()
         case Mapping():

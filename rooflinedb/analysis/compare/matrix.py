@@ -2,18 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import geometric_mean
+from typing import TYPE_CHECKING
 
-from rooflinedb.analysis.compare.comparison import Comparison, compare
+from rooflinedb.analysis.compare.comparison import Comparison, Part, compare
 from rooflinedb.analysis.compare.pairs import Pair
 from rooflinedb.analysis.opmodels.names import Aliases
+from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.records import Public, Result, Run
+from rooflinedb.records import Public, Result, Run, to_frame
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LOSERS = 5
 
 
 @dataclass(frozen=True)
 class Cell(Result):
+    """One model on one accelerator. Its speed-ups are against the reference."""
+
     analysis: RunAnalysis
     comparison: Comparison | None  # None for the reference, or where it has no run
 
@@ -25,23 +33,31 @@ class Cell(Result):
     def speedup(self) -> Public[float | None]:
         """Of the whole kernel time, for equal work; None between unlike workloads."""
         found = self.comparison
-        if not (found and found.same_workload and found.whole.candidate_us):
+        if not (found and found.same_workload):
             return None
-        return (
-            found.whole.baseline_us * found.whole.call_ratio / found.whole.candidate_us
-        )
+        if self.run.suite:  # the sum of its benchmarks means nothing
+            return _mean([pair.speedup for pair in found.pairs if pair.speedup])
+        return _speedup(found.whole)
+
+    @property
+    def wall_speedup(self) -> Public[float | None]:
+        """The same for wall time, which adds idling and exposed communication."""
+        found = self.comparison
+        if not (found and found.same_workload and found.wall) or self.run.suite:
+            return None
+        return _speedup(found.wall)
 
     @property
     def modelled_speedup(self) -> Public[float | None]:
+        """As measured, of the kernels for which the rooflines predict one."""
         return self.comparison.speedup if self.comparison and self.speedup else None
 
     @property
     def predicted_speedup(self) -> Public[float | None]:
-        return (
-            self.comparison.predicted_speedup
-            if self.comparison and self.speedup
-            else None
-        )
+        """What the rooflines give for those kernels, at equal efficiency."""
+        if self.comparison and self.speedup:
+            return self.comparison.predicted_speedup
+        return None
 
     @property
     def matched_time_pct(self) -> Public[float | None]:
@@ -60,22 +76,67 @@ class Cell(Result):
 
 
 @dataclass(frozen=True)
+class Overall(Result):
+    """One accelerator's geometric means, over the models that have a speed-up."""
+
+    hardware: Public[str]
+    speedup: Public[float | None]
+    wall_speedup: Public[float | None]  # None unless all of those models have one
+    models: Public[int]
+
+
+@dataclass(frozen=True)
 class Matrix(Result):
+    """Models × accelerators."""
+
     reference: Public[str]
     cells: Public[tuple[Cell, ...]]
 
+    @property
+    def overall(self) -> Public[list[Overall]]:
+        """For each accelerator but the reference, the fastest first."""
+        rated = (cell for cell in self.cells if cell.speedup)
+        means = [
+            Overall(
+                hardware,
+                _mean([cell.speedup for cell in cells]),
+                _mean([cell.wall_speedup for cell in cells]),
+                len(cells),
+            )
+            for hardware, cells in grouped(
+                rated, lambda cell: cell.run.hardware
+            ).items()
+        ]
+        return sorted(means, key=lambda row: (-(row.speedup or 0), row.hardware))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each cell."""
+        return to_frame(self.cells)
+
 
 def tabulate(latest: Sequence[RunAnalysis], reference: str, aliases: Aliases) -> Matrix:
+    """Compares each run with its model's run on the reference."""
     bases = {a.run.model: a for a in latest if a.run.hardware == reference}
 
     def cell(analysis: RunAnalysis) -> Cell:
         base = bases.get(analysis.run.model)
-        compared = (
-            compare(base, analysis, aliases) if base and base is not analysis else None
-        )
-        return Cell(analysis, compared)
+        if base is None or base is analysis:
+            return Cell(analysis, None)
+        return Cell(analysis, compare(base, analysis, aliases))
 
-    ordered = sorted(
-        latest, key=lambda a: (a.run.model, a.run.hardware != reference, a.run.hardware)
-    )
-    return Matrix(reference, tuple(map(cell, ordered)))
+    def order(analysis: RunAnalysis) -> tuple[str, bool, str]:
+        run = analysis.run
+        return run.model, run.hardware != reference, run.hardware
+
+    return Matrix(reference, tuple(map(cell, sorted(latest, key=order))))
+
+
+def _speedup(part: Part) -> float | None:
+    if not part.candidate_us:
+        return None
+    return part.baseline_us * part.call_ratio / part.candidate_us
+
+
+def _mean(speedups: Sequence[float | None]) -> float | None:
+    known = [speedup for speedup in speedups if speedup]
+    return geometric_mean(known) if known and len(known) == len(speedups) else None

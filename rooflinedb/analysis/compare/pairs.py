@@ -116,7 +116,7 @@ class Judge:
             status=status,
             delta_us=after_us - before_us,
             equal_work_delta_us=after_us / self._call_ratio - before_us,
-            bound_change_cause=_bound_change_cause(a, b, level) if a and b else None,
+            bound_change_cause=bound_change_cause(a, b) if a and b else None,
             notes=notes,
             **effects,
         )
@@ -200,15 +200,23 @@ def _work_differs(a: Kernel, b: Kernel) -> bool:
     return _differ(a.flops, b.flops) or _differ(a.bytes, b.bytes)
 
 
-def _bound_change_cause(a: Kernel, b: Kernel, level: MatchLevel | None) -> str | None:
+def bound_change_cause(a: Kernel, b: Kernel) -> str | None:
+    """Why a kernel has another bound than it had; None if it has not."""
     if not (a.bound_type and b.bound_type) or a.bound_type == b.bound_type:
         return None
-    if level == "reshaped" and a.gemm != b.gemm:
+    if _is_resized(a, b):
         return "shape" if a.precision == b.precision else "shape and precision"
     if a.compute_spec != b.compute_spec:
         return "precision"
-    if a.intensity == b.intensity or (
-        a.ai_ridge_maf != b.ai_ridge_maf and not _work_differs(a, b)
-    ):
+    new_ridge = a.ai_ridge_maf != b.ai_ridge_maf and not _work_differs(a, b)
+    if a.intensity == b.intensity or new_ridge:
         return "ceilings"
-    return "FLOP model"
+    counted = a.work_source == b.work_source == "counters"
+    return "measured work" if counted else "FLOP model"
+
+
+def _is_resized(a: Kernel, b: Kernel) -> bool:
+    if a.gemm and b.gemm:
+        return a.gemm != b.gemm
+    ours, theirs = a.arguments.tensors, b.arguments.tensors
+    return a.op == b.op and bool(ours and theirs) and ours != theirs

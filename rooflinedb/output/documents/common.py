@@ -108,6 +108,12 @@ def describe(run: Run) -> str:
     return f"{name} ({', '.join(filter(None, facts))})"
 
 
+def series_name(run: Run) -> str:
+    """The run's model and hardware, and its branch unless that is a usual main one."""
+    branch = "" if run.branch in (None, "main", "master") else f" ({run.branch})"
+    return f"{run.model}@{run.hardware}{branch}"
+
+
 def annotation(run: Run) -> str:
     """Whether the run was accepted or excluded, and why."""
     marks = {"accepted": run.accepted, "excluded": run.excluded}

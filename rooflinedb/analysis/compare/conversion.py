@@ -1,0 +1,65 @@
+"""What a kernel's work would be in another precision."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.errors import InputError
+from rooflinedb.records import Profile, Work
+
+if TYPE_CHECKING:
+    pass
+
+_BYTES = {
+    "fp64": 8,
+    "fp32": 4,
+    "tf32": 4,
+    "bf16": 2,
+    "fp16": 2,
+    "fp8": 1,
+    "int8": 1,
+    "fp6": 0.75,
+    "fp4": 0.5,
+}
+
+# A model keeps its tensors in these. In the others only its matrix products compute.
+_STORED = ("fp64", "fp32", "bf16", "fp16")
+
+
+def converted(kernel: Kernel, precision: Mapping[str, str]) -> Work:
+    """The kernel's work in its new precision, if it has one."""
+    work, old = kernel.work, kernel.precision
+    if not (old and old in precision and work.compute_spec and work.bytes):
+        return work
+    new = precision[old]
+    unit = work.compute_spec.partition("_")[0]
+    shrink = _BYTES[new] / _BYTES[old]
+    if new in _STORED:
+        return work._replace(compute_spec=f"{unit}_{new}", bytes=work.bytes * shrink)
+    if not work.gemm:
+        return work
+    _, m, n, k = work.gemm
+    operands, result = m * k + k * n, m * n  # the result keeps its type
+    moved = work.bytes * (operands * shrink + result) / (operands + result)
+    return work._replace(compute_spec=f"matrix_{new}", bytes=moved)
+
+
+def check_precisions(
+    precision: Mapping[str, str], source: RunAnalysis, target: Profile
+) -> None:
+    """Refuses a change of precision that would do nothing, or that the target lacks."""
+    for old, new in precision.items():
+        for name in (old, new):
+            if name not in _BYTES:
+                known = ", ".join(_BYTES)
+                raise InputError(
+                    f"The precision '{name}' is unknown. Use one of {known}."
+                )
+        if all(converted(k, {old: new}) == k.work for k in source.kernels):
+            raise InputError(
+                f"{source.run.label} has no {old} kernel that could run in {new}. "
+                "`rooflinedb show` gives each kernel's precision after its shape."
+            )
+        if not (target.ceiling(f"matrix_{new}") or target.ceiling(f"vector_{new}")):
+            raise InputError(f"{target.name} has no ceiling for {new}.")

@@ -1,0 +1,63 @@
+from dataclasses import replace
+
+from pytest import approx
+
+from rooflinedb.analysis.compare.matrix import tabulate
+from rooflinedb.output.documents.matrix import matrix_document
+from rooflinedb.records import Timeline
+from tests.support import LAB, analysed, gemm
+
+OTHER = replace(LAB, name="other")
+
+
+def run(model, profile, us, idle_us=None, calls=10):
+    timeline = None if idle_us is None else Timeline(us * calls, 0, 0, idle_us)
+    rows = [gemm(us=us, calls=calls)]
+    return analysed(rows, model, profile, {"model": model}, timeline=timeline)
+
+
+RUNS = [
+    run("small", LAB, 20, idle_us=100),
+    run("small", OTHER, 10, idle_us=500),
+    run("large", LAB, 80, idle_us=0),
+    run("large", OTHER, 10, idle_us=0, calls=20),
+]
+
+
+def test_speed_ups_by_kernel_and_wall_time_and_their_geometric_means():
+    matrix = tabulate(RUNS, "lab", {})
+    assert [(cell.speedup, cell.wall_speedup) for cell in matrix.cells] == [
+        (None, None),
+        (8, 8),
+        (None, None),
+        (2, 0.5),
+    ]
+    assert [row.to_dict() for row in matrix.overall] == [
+        {
+            "hardware": "other",
+            "speedup": approx(4),
+            "wall_speedup": approx(2),
+            "models": 2,
+        }
+    ]
+
+
+def test_the_answer_says_where_the_two_disagree():
+    answer = matrix_document(tabulate(RUNS, "lab", {})).answer
+    assert [line for line in answer if "disagree" in line] == [
+        "For small the two disagree: its kernels are fastest on other, but by wall "
+        "time it is fastest on lab."
+    ]
+
+
+def test_the_two_means_never_cover_different_models():
+    [overall] = tabulate([*RUNS[:3], run("large", OTHER, 10)], "lab", {}).overall
+    assert (overall.speedup, overall.wall_speedup) == (approx(4), None)
+
+
+def test_a_suite_is_the_mean_of_its_benchmarks_and_not_their_sum():
+    sides = [
+        analysed([gemm(us=a), gemm(k=64, us=b)], profile=profile, tags={"suite": True})
+        for profile, a, b in ((LAB, 1000, 4), (OTHER, 1000, 1))
+    ]
+    assert tabulate(sides, "lab", {}).cells[1].speedup == approx(2)
