@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 from string import digits
 
+from rooflinedb.symbols import shorter_spellings
+
 _SPACING = re.compile(r"[\t-\r\x85\xa0\u2028\u2029]+")
 _COLOUR_CODE = r"\x1b\[[0-9;]*m"
 # These steer terminals, reverse the text around them, or are illegal in XML or SQL.
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]"
-_SIGNATURE = re.compile(r"void ([^(]+)\(.*\)")
 _INVISIBLE = re.compile(f"{_COLOUR_CODE}|{_CONTROL}")
 
 
@@ -30,10 +31,12 @@ def slug(text: str) -> str:
 
 def shorten(text: str, width: int) -> str:
     """Cuts the middle out, since generated names tend to differ at their end."""
-    if len(text) > width and (signature := _SIGNATURE.fullmatch(text)):
-        text = signature[1]  # C++ kernels differ in their template arguments
     if len(text) <= width:
         return text
+    for spelling in shorter_spellings(text):
+        if len(spelling) <= width:
+            return spelling
+        text = spelling
     end, start = width - width // 4 - 1, len(text) - width // 4
     # A part of a number would read as another number.
     head = text[:end].rstrip(digits) if text[end] in digits else text[:end]

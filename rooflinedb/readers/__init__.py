@@ -7,6 +7,7 @@ from typing import NoReturn, Protocol, cast
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.archives import is_archive, located
+from rooflinedb.readers.profilers.companions import is_companion
 from rooflinedb.readers.source import check_exists, files_in, first_bytes, keeping_open
 from rooflinedb.readers.tabular.workbook import SUFFIXES, is_workbook
 from rooflinedb.records import Report
@@ -15,8 +16,12 @@ from rooflinedb.text import listing
 # Each reader's module, and what to call its input. The first that recognises a path
 # reads it, and those after it are not even imported.
 READERS = {
+    "pytorch": "a PyTorch trace",
     "tracelens": "a TraceLens perf report",
     "rocprofiler": "a rocprofiler-compute workload folder",
+    "nsight.compute": "a CSV file of Nsight Compute",
+    "nsight.systems": "an export of Nsight Systems",
+    "rocprof": "rocprof's kernel statistics or trace",
     "plain": "a table with the columns name and time_us",
 }
 
@@ -50,7 +55,7 @@ class Contents:
     def notes(self) -> list[str]:
         """A warning that names the others, if there are any."""
         names = listing(map(str, self.others), 20)
-        return [f"Not recognised as a report, and left out: {names}."] if names else []
+        return [f"Not a report of its own, and left out: {names}."] if names else []
 
 
 def read_report(path: Path) -> Report:
@@ -118,6 +123,8 @@ def _contents(folder: Path) -> Contents:
             inside = reports_in(entry)
             found.reports += inside.reports
             found.others += inside.others
+        elif is_companion(entry):
+            found.others.append(entry)
         else:
             (found.reports if _is_report(entry) else found.others).append(entry)
     if found.reports:

@@ -9,6 +9,7 @@ from rooflinedb.records import Profile, Report
 from rooflinedb.store import Store
 from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs
+from rooflinedb.usecases.devices import contradictions, profile_of_device
 
 
 def find_profile(store: Store, name: str) -> Profile:
@@ -30,6 +31,8 @@ def profile_for(report: Report, given: Profile | None) -> Profile:
         given is None or given.origin is None and given.name == measured.name
     ):
         return measured
+    if given is None and report.device and report.format != "rocprofiler-compute":
+        return profile_of_device(report)
     if given is None:
         lack = (
             "has no roofline.csv with ceilings"
@@ -53,6 +56,8 @@ def with_caches(profile: Profile, measured: Profile | None) -> Profile:
 
 
 def wrong_device(report: Report, profile: Profile) -> Iterator[str]:
+    if report.device and report.format != "rocprofiler-compute":
+        yield from contradictions(report.device, profile)
     # Workloads name a generation, such as MI200, where profiles name a product.
     generation = (report.device or "")[:3]
     if (

@@ -18,7 +18,7 @@ from tests.support import row, write_folder, write_workbook
     [
         (b"", "is empty"),
         (b"<!doctype html>", "HTML"),
-        (b'{"traceEvents": []}', "no perf report"),
+        (b'{"events": []}', "no perf report"),
         (b"PK\x03\x04 and no more", "cut short"),
         (b"rank,bandwidth\n0,1\n", "no perf report"),
         (bytes(range(256)), "no perf report"),

@@ -1,0 +1,1 @@
+"""NVIDIA's profilers: `compute` and `systems` are a reader each."""

@@ -1,0 +1,129 @@
+"""The launches in a CSV file of Nsight Compute, long or wide, with their metrics."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from rooflinedb.decimals import decimal_mark, parse_number
+from rooflinedb.errors import InputError
+from rooflinedb.readers.nsight.metrics import DEVICE_NAME, is_used
+from rooflinedb.readers.profilers.tables import Header
+from rooflinedb.text import shorten
+
+_PREFIXES = {"": 1, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
+_PREFIXES |= {"m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9}
+_UNIT = re.compile(
+    f"([{''.join(_PREFIXES)}]?)"
+    r"(s|second|[hH]z|bytes?|B|cycles?|inst|thread|sectors?|warp|%|1|)"
+)
+# Counted in whole numbers, so that in 13.312 or 13,312 the mark separates thousands.
+_WHOLE_UNITS = ("ns", "nsecond", "byte", "inst", "")
+_MOST_SAMPLES = 10_000
+
+
+@dataclass
+class Launch:
+    """One run of a kernel. Its metrics are in seconds, bytes and counts."""
+
+    kernel: str
+    capability: str  # such as 7.0; empty where the export does not say
+    device: str | None = None
+    metrics: dict[str, float] = field(default_factory=dict)
+
+
+class _Cell(NamedTuple):
+    launch: Launch
+    line: int
+    metric: str
+    unit: str
+    text: str
+
+
+def read_launches(header: Header) -> list[Launch]:
+    """Each launch once, with the metrics that we use."""
+    launches: dict[tuple[object, ...], Launch] = {}
+    cells, samples = [], set[str]()
+    for cell in _cells(header, launches):
+        if len(samples) < _MOST_SAMPLES and cell.unit:
+            samples.add(cell.text)  # any metric may show which decimal mark is in use
+        if cell.metric == DEVICE_NAME:
+            cell.launch.device = cell.text
+        elif is_used(cell.metric, cell.unit):
+            cells.append(cell)
+            samples.add(cell.text)
+    mark = decimal_mark(samples)
+    for cell in cells:
+        try:
+            value = _value(cell, mark)
+        except ValueError as problem:
+            raise InputError(
+                f"{header.path}, row {cell.line}, metric '{cell.metric}': "
+                f"'{shorten(cell.text, 40)}' {problem}."
+            ) from problem
+        if value is not None:
+            cell.launch.metrics.setdefault(cell.metric, value)
+    return list(launches.values())
+
+
+def _cells(
+    header: Header, launches: dict[tuple[object, ...], Launch]
+) -> Iterator[_Cell]:
+    """Every metric of every launch. Adds to `launches` each one that it meets."""
+    identity = [
+        header.index(name) for name in ("ID", "Kernel Name", "CC", "Process ID")
+    ]
+    long = [header.index(f"Metric {part}") for part in ("Name", "Unit", "Value")]
+    units: list[str] | None = None
+    repeats = 0  # of the header, after which the IDs start again
+    for line, row in header.rows():
+        number, kernel, capability, process = (_at(row, index) for index in identity)
+        if row == header.names:
+            units, repeats = None, repeats + 1
+        elif not (number[:1].isdigit() and kernel):
+            if units is None and any(row) and not (number or kernel):
+                units = row
+        else:
+            key = repeats, process, number, kernel
+            if key not in launches:
+                launches[key] = Launch(sys.intern(kernel), capability)
+            if long[0] is not None:
+                yield _Cell(launches[key], line, *(_at(row, i) for i in long))
+            elif units is None:
+                raise InputError(
+                    f"{header.path} lacks the row of units below its header. Export "
+                    "it again with `ncu --csv --page raw`."
+                )
+            else:
+                for cell in zip(header.names, units, row, strict=False):
+                    yield _Cell(launches[key], line, *cell)
+
+
+def _at(row: list[str], index: int | None) -> str:
+    return row[index].strip() if index is not None and index < len(row) else ""
+
+
+def _value(cell: _Cell, mark: str | None) -> float | None:
+    if mark is None and cell.unit in _WHOLE_UNITS:
+        mark = "," if re.search(r"\.\d{3}$", cell.text) else "."
+    # Metrics that failed to be collected read `n/a`, `(!) n/a` or `no data`.
+    if cell.text.startswith("(!)") or cell.text == "no data":
+        return None
+    value = parse_number(cell.text, mark)
+    if value is None:
+        return None
+    if not 0 <= value < 1e30:
+        raise ValueError("is out of range")
+    return value * _scale(cell.unit)
+
+
+@lru_cache(maxsize=256)
+def _scale(unit: str) -> float:
+    """From `Gbyte/s`, `cycle/usecond` and the like, to seconds, bytes and counts."""
+    top, _, bottom = unit.strip().partition("/")
+    above, below = _UNIT.fullmatch(top), _UNIT.fullmatch(bottom)
+    if not (above and below):
+        raise ValueError(f"is in the unknown unit '{shorten(unit, 40)}'")
+    return _PREFIXES[above[1]] / _PREFIXES[below[1]]

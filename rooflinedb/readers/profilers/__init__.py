@@ -1,0 +1,1 @@
+"""What the readers of PyTorch traces, Nsight and rocprof have in common."""

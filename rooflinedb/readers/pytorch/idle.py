@@ -1,0 +1,58 @@
+"""Why the GPU had nothing to do."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from rooflinedb.readers.profilers.activity import GpuEvent
+from rooflinedb.readers.pytorch.trace import Launch, Trace
+
+_END = attrgetter("end")
+# A kernel that stays queued on an idle GPU for longer is waiting for an event.
+_LONGEST_LAUNCH_US = 50
+
+
+def idle_causes(
+    trace: Trace, devices: Sequence[Sequence[GpuEvent]], idle_us: float
+) -> dict[str, float]:
+    """Splits each gap at the moment when the host had launched what ended it.
+
+    Until then the host was late: because of a synchronisation for as long as one had
+    held it up, and else by itself. After that the GPU was between launches.
+    """
+    waits = sorted(trace.waits, key=_END)
+    launch_us = synchronisation_us = 0.0
+    for events in devices:
+        for since, event in _gaps(events):
+            launch = trace.launches.get(event.launch)
+            if launch is None:
+                continue
+            launched = min(max(launch.end, since), event.start_us)
+            late_us, queued_us = launched - since, event.start_us - launched
+            launch_us += min(queued_us, _LONGEST_LAUNCH_US)
+            synchronisation_us += max(queued_us - _LONGEST_LAUNCH_US, 0)
+            synchronisation_us += min(_held_up(waits, since, launched), late_us)
+    launch_us /= len(devices)
+    synchronisation_us /= len(devices)
+    return {
+        "host": max(idle_us - launch_us - synchronisation_us, 0),
+        "synchronisation": synchronisation_us,
+        "launch": launch_us,
+    }
+
+
+def _gaps(events: Sequence[GpuEvent]) -> Iterator[tuple[float, GpuEvent]]:
+    """Since when the GPU was idle, and the event that ended it."""
+    busy_until = events[0].start_us
+    for event in events:
+        if event.start_us > busy_until:
+            yield busy_until, event
+        busy_until = max(busy_until, event.end_us)
+
+
+def _held_up(waits: Sequence[Launch], since: float, until: float) -> float:
+    """The longest call that was waiting when the GPU ran dry, and ended in the gap."""
+    ended = waits[
+        bisect_left(waits, since, key=_END) : bisect_right(waits, until, key=_END)
+    ]
+    return max((w.end - w.start for w in ended if w.start < since), default=0)
