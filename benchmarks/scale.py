@@ -1,8 +1,9 @@
 """Times whole commands on generated reports, at the usual size and at ten times that.
 
-    python -m benchmarks.scale [--runs 365] [--kernels 1000]
+    python -m benchmarks.scale [--runs 365] [--kernels 1000] [--postgres URL]
 
-Prints Markdown tables. Linux only, as it reads each command's peak memory from wait4.
+Prints a Markdown table. Linux only, as it reads each command's peak memory from wait4.
+With the URL of an empty PostgreSQL database, the usual size is measured there too.
 """
 
 import argparse
@@ -25,6 +26,8 @@ REPEATS = 3
 
 
 class Cost(NamedTuple):
+    """What one command took."""
+
     seconds: float
     peak_mib: float
 
@@ -33,6 +36,7 @@ class Cost(NamedTuple):
 
 
 def write_table(path: Path, rows: Sequence[dict[str, object]]) -> None:
+    """A CSV file with the rows' keys as its header."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
@@ -41,11 +45,16 @@ def write_table(path: Path, rows: Sequence[dict[str, object]]) -> None:
 
 
 def write_report(folder: Path, kernels: int, night: int) -> Path:
-    """Every kernel is modelled and has every statistic, which makes rows large."""
+    """Every kernel is modelled and has every statistic, which makes rows large.
+
+    The first kernel changes its shape, and with it its bound, every 50 nights.
+    """
     noise = random.Random(night)
 
     def row(index: int) -> dict[str, object]:
         m, n, k = 512 + index, 1024, 64 * (1 + index % 50)
+        if index == 0:
+            m, n, k = (4096 if night // 50 % 2 else 8), 4096, 4096
         flops, moved = 2 * m * n * k, 2 * (m * k + k * n + m * n)
         us = (4 + flops / 4e8) * noise.gauss(1, 0.01)
         times = {
@@ -77,13 +86,15 @@ def write_report(folder: Path, kernels: int, night: int) -> Path:
 class Bench:
     """One database, filled a night at a time."""
 
-    def __init__(self, folder: Path, kernels: int) -> None:
+    def __init__(self, folder: Path, kernels: int, url: str | None = None) -> None:
         self.folder, self.kernels = folder, kernels
-        self.database = folder / "bench.sqlite"
+        self.file = folder / "bench.sqlite"
+        self.database = url or str(self.file)
         self.runs = 0
         self._serial = count()
 
     def run(self, *arguments: object) -> Cost:
+        """One whole command."""
         command = [sys.executable, "-m", "rooflinedb", *map(str, arguments)]
         began = time.perf_counter()
         process = subprocess.Popen(
@@ -97,6 +108,7 @@ class Bench:
         return Cost(time.perf_counter() - began, usage.ru_maxrss / 1024)
 
     def backfill(self, nights: int) -> Cost:
+        """Generates the next nights, and ingests them through a manifest."""
         folder = self.folder / "reports"
         entries: list[dict[str, object]] = [
             {
@@ -114,6 +126,7 @@ class Bench:
         return cost
 
     def everyday(self) -> dict[str, Cost]:
+        """The commands that a team runs every day."""
         pair = ("compare", "latest~1", "latest")
         files = ("--html", self.folder / "c.html", "--xlsx", self.folder / "c.xlsx")
         return {
@@ -122,59 +135,63 @@ class Bench:
             "`compare --html --xlsx`": median_of(lambda: self.run(*pair, *files)),
             "`check`": median_of(lambda: self.run("check")),
             "`changes`": median_of(lambda: self.run("changes")),
+            "`kernels --shape`": median_of(
+                lambda: self.run("kernels", "--shape", "513x1024x128")
+            ),
+            "`bounds`": median_of(lambda: self.run("bounds")),
         }
 
     def site(self) -> dict[str, Cost]:
+        """A whole site, and its rebuild after one more night."""
         folder = self.folder / f"site{next(self._serial)}"
         full = self.run("site", folder)
         self.backfill(1)
         return {"`site`": full, "`site` after one more run": self.run("site", folder)}
 
     def bytes_per_row(self) -> str:
-        return f"{self.database.stat().st_size / self.runs / self.kernels:.0f}"
+        """The SQLite file's size for each kernel and run."""
+        return f"{self.file.stat().st_size / self.runs / self.kernels:.0f}"
 
 
 def median_of(job: Callable[[], Cost]) -> Cost:
+    """The median time and the median memory of a few repeats."""
     return Cost(
         *map(statistics.median, zip(*(job() for _ in range(REPEATS)), strict=True))
     )
 
 
-def measure(runs: int, kernels: int, with_site: bool) -> dict[str, object]:
+def measure(runs: int, kernels: int, url: str | None = None) -> dict[str, object]:
+    """Every job's cost on a history of this size."""
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), kernels)
+        bench = Bench(Path(folder), kernels, url)
         costs: dict[str, object] = {
             "`ingest --manifest`, all runs": bench.backfill(runs)
         }
-        costs["Bytes per kernel and run"] = bench.bytes_per_row()
-        return {**costs, **bench.everyday(), **(bench.site() if with_site else {})}
+        if url is None:
+            costs["Bytes per kernel and run"] = bench.bytes_per_row()
+        return {**costs, **bench.everyday(), **bench.site()}
 
 
 def main() -> None:
+    """Prints a column for each size."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--runs", type=int, default=365, help="the usual number of runs"
-    )
-    parser.add_argument(
-        "--kernels", type=int, default=1000, help="the usual number of kernels"
-    )
+    parser.add_argument("--runs", type=int, default=365, help="the usual number")
+    parser.add_argument("--kernels", type=int, default=1000, help="the usual number")
+    parser.add_argument("--postgres", metavar="URL", help="an empty database")
     usual = parser.parse_args()
-    sizes = [
-        (usual.runs, usual.kernels, True),
-        (10 * usual.runs, usual.kernels, True),
-        (max(usual.runs // 6, 2), 10 * usual.kernels, False),
-    ]
+    runs, kernels = usual.runs, usual.kernels
     columns = {
-        f"{runs:,} runs × {kernels:,} kernels": measure(runs, kernels, site)
-        for runs, kernels, site in sizes
+        f"{r:,} runs × {k:,} kernels": measure(r, k)
+        for r, k in ((runs, kernels), (10 * runs, kernels), (runs, 10 * kernels))
     }
+    if usual.postgres:
+        columns[f"{runs:,} × {kernels:,} on PostgreSQL"] = measure(
+            runs, kernels, usual.postgres
+        )
     print("| | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
     for job in next(iter(columns.values())):
-        print(
-            f"| {job} | "
-            + " | ".join(str(c.get(job, "")) for c in columns.values())
-            + " |"
-        )
+        cells = " | ".join(str(costs.get(job, "")) for costs in columns.values())
+        print(f"| {job} | {cells} |")
 
 
 if __name__ == "__main__":
