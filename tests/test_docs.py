@@ -8,7 +8,7 @@ import typer.main
 import rooflinedb
 from rooflinedb.cli import app
 from rooflinedb.records import FLAGS, Result
-from rooflinedb.records.result import public_names
+from rooflinedb.records.result import public_types
 from rooflinedb.store import Store
 from rooflinedb.store.query import VIEWS
 from rooflinedb.store.schema import metadata
@@ -61,7 +61,7 @@ def test_every_public_name_field_and_flag_is_documented():
     assert all(
         getattr(rooflinedb, name) for name in rooflinedb.__all__
     )  # loads every result
-    fields = {name for cls in subclasses(Result) for name in public_names(cls)}
+    fields = {name for cls in subclasses(Result) for name in public_types(cls)}
     assert missing_from("json.md", sorted(fields)) == []
     assert missing_from("roofline.md", FLAGS) == []
 

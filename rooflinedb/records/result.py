@@ -1,4 +1,4 @@
-"""How results become JSON documents and DataFrames."""
+"""What every result can do: become JSON, a DataFrame, and a cell of a notebook."""
 
 import inspect
 import math
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 T = TypeVar("T")
 R = TypeVar("R", bound="Result")
@@ -19,12 +20,37 @@ Public: TypeAlias = Annotated[T, "public"]
 
 
 class Result:
-    """A value that users' programs see. Only its `Public` attributes are promised."""
+    """A value that users' programs see. Only its `Public` attributes are promised.
+
+    A notebook asks the value itself how it looks. So the methods for display reach up
+    into `output`, as nothing else in this layer does.
+    """
+
+    def __init_subclass__(cls, short_repr: bool = True) -> None:
+        super().__init_subclass__()
+        if short_repr:  # a dataclass would write its own, with every kernel in it
+            setattr(cls, "__repr__", Result.__repr__)  # noqa: B010 (mypy forbids =)
 
     def to_dict(self) -> dict[str, Any]:
         """The public fields as plain values: the same document that --json prints."""
         result_class: type = type(self)
-        return {name: plain(getattr(self, name)) for name in public_names(result_class)}
+        return {name: plain(getattr(self, name)) for name in public_types(result_class)}
+
+    def plot(self) -> "Figure":
+        """Its roofline, or else its first chart, as a Matplotlib figure."""
+        from rooflinedb.output import notebook
+
+        return notebook.figure(self)
+
+    def __repr__(self) -> str:
+        from rooflinedb.output import notebook
+
+        return notebook.line(self)
+
+    def _repr_html_(self) -> str:
+        from rooflinedb.output import notebook
+
+        return notebook.html(self)
 
 
 @dataclass(frozen=True)
@@ -52,27 +78,29 @@ class Rows(Result, Generic[R]):
 
 
 @cache
-def public_names(result_class: type) -> tuple[str, ...]:
-    """The names of a class's `Public` fields and properties."""
-    types: dict[str, Any] = {}
+def public_types(result_class: type) -> dict[str, Any]:
+    """The type of each of a class's `Public` fields and properties, by name."""
+    annotations: dict[str, Any] = {}
     for base in reversed(result_class.__mro__):
-        types |= inspect.get_annotations(base)
+        annotations |= inspect.get_annotations(base)
         for name, member in vars(base).items():
             if isinstance(member, property | cached_property):
                 getter = member.fget if isinstance(member, property) else member.func
-                types[name] = getter.__annotations__.get("return")
-    return tuple(
-        name
-        for name, annotation in types.items()
+                annotations[name] = getter.__annotations__.get("return")
+    return {
+        name: annotation.__origin__
+        for name, annotation in annotations.items()
         if "public" in getattr(annotation, "__metadata__", ())
-    )
+    }
 
 
 def plain(value: Any) -> Any:
     """A result, or anything that holds results, in the types that JSON has."""
     match value:
-        case float() if not math.isfinite(value):
-            return None
+        case None | str() | int():
+            return value
+        case float():
+            return value if math.isfinite(value) else None
         case Rows():
             return plain(value.rows)
         case Result():
@@ -87,7 +115,25 @@ def plain(value: Any) -> Any:
 
 
 def to_frame(results: Iterable[Result]) -> "pd.DataFrame":
-    """A row per result; nested fields become columns such as `baseline.calls`."""
+    """A row per result; nested fields become columns such as `baseline.calls`.
+
+    A column of numbers is numeric even if all of them are unknown.
+    """
     import pandas as pd  # slow to import, and no command needs it
 
-    return pd.json_normalize([result.to_dict() for result in results])
+    rows = list(results)
+    frame = pd.json_normalize([row.to_dict() for row in rows])
+    classes: set[type] = {type(row) for row in rows}
+    numeric = {name for kind in classes for name in _numeric_columns(kind)}
+    untyped = (name for name in frame.columns if frame[name].dtype == object)
+    return frame.astype({name: float for name in untyped if name in numeric})
+
+
+def _numeric_columns(result_class: type) -> Iterator[str]:
+    for name, annotation in public_types(result_class).items():
+        is_union = type(None) in getattr(annotation, "__args__", ())
+        for kind in annotation.__args__ if is_union else [annotation]:
+            if kind in (float, int):
+                yield name
+            elif type(kind) is type and issubclass(kind, Result):
+                yield from (f"{name}.{inner}" for inner in _numeric_columns(kind))

@@ -100,7 +100,7 @@ class Tags:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run(Result):
+class Run(Result, short_repr=False):
     """One profile of one model on one hardware: its tags and its totals."""
 
     id: Public[int | None] = None  # None until it is stored

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+from matplotlib.figure import Figure
+
+from rooflinedb import Database, RooflineError, to_frame
+from tests.support import HOSTILE, analysed, gemm, row, timed, write_folder
+
+
+@pytest.fixture
+def db():
+    with Database("db.sqlite") as database:
+        for hardware, us in (("mi300x", 10), ("h100", 20)):
+            rows = [row(k=64 + i, us=us) for i in range(200)] + [row(HOSTILE, us=900)]
+            database.ingest(write_folder(Path(hardware), rows), hardware=hardware)
+        yield database
+
+
+def test_every_result_is_short_as_text_and_a_table_in_a_notebook(db):
+    shown, compared = db.show("h100"), db.compare("mi300x", "h100")
+    results = [
+        *(shown, shown.summary, shown.kernels[0], shown.profile, shown.run),
+        *(compared, compared.comparisons[0], compared.comparisons[0].kernels[0]),
+        *(
+            db.matrix(),
+            db.kernels(op="mm"),
+            db.kernels()[0],
+            db.history(hardware="h100"),
+        ),
+        db.project("h100", "mi325x"),
+    ]
+    for result in results:
+        assert len(repr(result)) < 1000, type(result)
+        page = result._repr_html_()
+        assert "<table" in page and "<img" not in page and len(page) < 50_000
+
+
+def test_a_repr_is_the_answer(db):
+    assert (
+        repr(db.bounds())
+        == "<Bounds: Changes of bound. No kernel changed its bound in 2 runs.>"
+    )
+    assert repr(db.show("h100").kernels[-1]).startswith("<Kernel: aten::mm 256×512×")
+
+
+def test_plot_draws_the_roofline(db):
+    for result in (db.show("h100"), db.compare("mi300x", "h100")):
+        figure = result.plot()
+        assert isinstance(figure, Figure)
+        assert "FLOP/byte" in figure.axes[0].get_xlabel()
+    with pytest.raises(RooflineError, match="Bounds has no chart"):
+        db.bounds().plot()
+
+
+def test_columns_of_unknown_numbers_are_numeric(db):
+    frame = analysed([timed("lab::secret")]).to_frame()
+    assert frame["headroom_us"].dtype == frame["flops"].dtype == float
+    assert frame["bound_type"].dtype != float
+    assert db.kernels().to_frame()["kernel.min_us"].dtype == float
+    assert to_frame([analysed([gemm()]).run])["steps"].isna().all()
