@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from rooflinedb import progress
 from rooflinedb.cli import (
     accept,
     alias,
@@ -36,6 +37,7 @@ from rooflinedb.cli import (
     sql,
     tag,
 )
+from rooflinedb.cli.bars import bar
 from rooflinedb.cli.command import Command
 from rooflinedb.cli.db import app as db_app
 from rooflinedb.cli.options import Db
@@ -136,6 +138,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and rows make many objects and next to no cycles; collect less often.
     gc.set_threshold(100_000)
+    if sys.stderr.isatty():
+        progress.display.set(bar)
     try:
         app()
     except OptionError as problem:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 
+from rooflinedb.cli.bars import bar
 from rooflinedb.errors import OutputError
 from rooflinedb.files import is_database, write_text
 from rooflinedb.text import clean
@@ -58,16 +59,12 @@ def progress(items: Sequence[T]) -> Iterable[T]:
     """The items, with a progress bar if someone is watching."""
     if len(items) < 2 or not sys.stderr.isatty():
         return items
-    from rich.console import Console
-    from rich.progress import Progress
 
     def tracked() -> Iterable[T]:
-        # Output to a terminal is drawn above the bar; output to a pipe stays there.
-        console = Console(stderr=True)
-        with Progress(
-            console=console, transient=True, redirect_stdout=sys.stdout.isatty()
-        ) as bar:
-            yield from bar.track(items, description="")
+        with bar("", len(items)) as update:
+            for done, item in enumerate(items, start=1):
+                yield item
+                update(done)
 
     return tracked()
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rooflinedb.analysis.compare.fairness import call_ratio, on_equal_terms
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import Judge, Pair
+from rooflinedb.analysis.compare.wrappers import pooled_like
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.pooling import grouped
@@ -272,6 +273,7 @@ def compare(
 ) -> Comparison:
     if before.run.hardware != after.run.hardware:
         before, after = on_equal_terms(before, after), on_equal_terms(after, before)
+    before, after = pooled_like(before, after), pooled_like(after, before)
     matches = match(before.kernels, after.kernels, aliases)
     ratio = call_ratio(before.run, after.run, matches)
     judge = Judge(before, after, ratio or 1, min_change_pct)
