@@ -9,6 +9,7 @@ from pathlib import Path
 from rooflinedb.errors import InputError
 from rooflinedb.files import data_folder
 from rooflinedb.hardware.formats import read_profile
+from rooflinedb.hardware.sections import Section
 from rooflinedb.records import Profile
 from rooflinedb.text import listing, slug
 
@@ -19,7 +20,7 @@ def load_profile(name_or_path: str | Path) -> Profile:
     """A built-in profile by any of its names, or the profile in a file."""
     name, path = str(name_or_path), Path(name_or_path).expanduser()
     if is_file_name(name) or (not built_in_name(name) and path.is_file()):
-        profile = read_profile(path)
+        profile = read_profile(Section.read(path))
         return replace(
             profile, name=hardware_name(profile.name), origin=str(path.resolve())
         )
@@ -36,10 +37,12 @@ def load_profile(name_or_path: str | Path) -> Profile:
 
 
 def built_in_profiles() -> list[Profile]:
+    """Every built-in profile, by name."""
     return [_built_in(name) for name in sorted(set(_names().values()))]
 
 
 def built_in_name(name: str) -> str | None:
+    """The built-in profile that a name, title or alias means, if any."""
     return _names().get(_key(name))
 
 
@@ -51,6 +54,7 @@ def hardware_name(name: str) -> str:
 
 
 def is_file_name(name: str) -> bool:
+    """Whether `--hardware` names a file by its suffix."""
     return Path(name).suffix.lower() in (".toml", ".json")
 
 
@@ -71,4 +75,6 @@ def _names() -> dict[str, str]:
 
 @cache
 def _built_in(name: str) -> Profile:
-    return replace(read_profile(data_folder("profiles") / f"{name}.toml"), origin=name)
+    path = data_folder("profiles") / f"{name}.toml"
+    section = Section.parse(path, path.read_text(encoding="utf-8"))
+    return replace(read_profile(section), origin=name)

@@ -1,6 +1,6 @@
 """The three files that describe a device: ours, roofline_analyzer's and TraceLens's."""
 
-from pathlib import Path
+from typing import NamedTuple
 
 from rooflinedb.hardware.sections import Section
 from rooflinedb.records import ANY_SPEC, Profile
@@ -8,12 +8,18 @@ from rooflinedb.records.precisions import compute_spec
 
 _KINDS = ("theoretical", "measured")
 _CACHES = {"l2_bandwidth": "l2", "l1_bandwidth": "l1"}
-_MEMORY = ("memory_bandwidth", "memory_size", *_CACHES)
-_NAMES = ("name", "title", "aliases")
+_QUANTITIES = (
+    "memory_bandwidth",
+    "memory_size",
+    "host_bandwidth",
+    "shortest_kernel_us",
+    *_CACHES,
+)
+_NAMES = ("name", "title", "aliases", "architecture")
 
 
-def read_profile(path: Path) -> Profile:
-    section = Section.read(path)
+def read_profile(section: Section) -> Profile:
+    """The profile in a file of any of the three kinds."""
     if "accelerator" in section:
         return from_analyzer(section)
     if "mem_bw_gbps" in section or "max_achievable_tflops" in section:
@@ -22,6 +28,7 @@ def read_profile(path: Path) -> Profile:
 
 
 def from_analyzer(section: Section) -> Profile:
+    """The `[accelerator]` table of a roofline_analyzer configuration."""
     device = section.table("accelerator")
     name = device.text("name", section.path.stem)
     peak = device.number("max_compute_teraflops")
@@ -54,72 +61,90 @@ def _from_tracelens(section: Section) -> Profile:
         name=name,
         title=name,
         bandwidth=section.number("mem_bw_gbps") / 1e3,
-        bandwidth_kind="measured",  # these files hold no data-sheet figures
+        bandwidth_kind="stated",  # often the data sheet's, but the file does not say
         memory_gb=size or None,
         measured={spec: rate for spec, rate in rates.items() if rate},
     )
 
 
 def _from_own(section: Section) -> Profile:
-    figures: dict[str, dict[str, float]] = {kind: {} for kind in _KINDS}
-    same_as, sources = {}, {}
-    for key in (key for key in section.values if key not in _NAMES):
-        quantity = key if key in (*_MEMORY, ANY_SPEC) else compute_spec(key)
-        if quantity is None:
-            if not isinstance(section.values[key], dict):
-                continue  # someone's own remark
-            section.fail(
-                key, "is neither memory_bandwidth nor a spec such as matrix_bf16"
-            )
-        table = section.table(key)
-        kinds = [kind for kind in _KINDS if kind in table]
-        if strays := sorted(
-            table.values.keys() - {*_KINDS, "same_as", "source", "note"}
-        ):
-            table.fail(strays[0], "is unknown; write theoretical, measured or same_as")
-        if "same_as" in table and not kinds:
-            same_as[quantity] = compute_spec(table.text("same_as")) or table.text(
-                "same_as"
-            )
-        elif not kinds:
-            section.fail(key, "needs a theoretical or a measured figure")
-        for kind in kinds:
-            figures[kind][quantity], source = _figure(table, kind)
-            if source:
-                sources[f"{quantity} {kind}"] = source
-
-    theoretical, measured = figures.values()
+    found = _Figures.of(section)
     rated, tested = (
-        {k: found.pop(k, None) for k in _MEMORY} for found in figures.values()
+        {name: figures.pop(name, None) for name in _QUANTITIES}
+        for figures in (found.theoretical, found.measured)
     )
+    best = {name: tested[name] or rated[name] for name in _QUANTITIES}
     bandwidth = rated["memory_bandwidth"] or tested["memory_bandwidth"]
     if not bandwidth:
         section.fail(
             "memory_bandwidth", "is missing; add it with `theoretical = <TB/s>`"
         )
-    if not (theoretical or measured):
+    if not (found.theoretical or found.measured):
         section.fail("a compute spec", "is missing; add one such as [matrix_bf16]")
-    for spec, lender in same_as.items():
-        if lender not in theoretical | measured:
+    for spec, lender in found.same_as.items():
+        if lender not in found.theoretical | found.measured:
             section.fail(f"{spec}.same_as", f"names {lender}, which has no figure")
+    caches = {level: best[name] for name, level in _CACHES.items()}
     name = section.text("name", section.path.stem)
     return Profile(
         name=name,
         title=section.text("title", name),
+        architecture=section.text("architecture", "").lower().replace("_", "") or None,
         bandwidth=bandwidth,
         bandwidth_kind="theoretical" if rated["memory_bandwidth"] else "measured",
         measured_bandwidth=rated["memory_bandwidth"] and tested["memory_bandwidth"],
-        cache_bandwidth={
-            level: rate
-            for key, level in _CACHES.items()
-            if (rate := tested[key] or rated[key])
-        },
+        cache_bandwidth={level: rate for level, rate in caches.items() if rate},
         memory_gb=rated["memory_size"],
-        theoretical=theoretical,
-        measured=measured,
-        same_as=same_as,
-        sources=sources,
+        host_bandwidth=best["host_bandwidth"],
+        shortest_kernel_us=best["shortest_kernel_us"],
+        theoretical=found.theoretical,
+        measured=found.measured,
+        same_as=found.same_as,
+        sources=found.sources,
     )
+
+
+class _Figures(NamedTuple):
+    """What the tables of one of our files say, by quantity or compute spec."""
+
+    theoretical: dict[str, float]
+    measured: dict[str, float]
+    same_as: dict[str, str]
+    sources: dict[str, str]
+
+    @classmethod
+    def of(cls, section: Section) -> "_Figures":
+        figures = cls({}, {}, {}, {})
+        for key, value in section.values.items():
+            if key in _NAMES:
+                continue
+            if key in (*_QUANTITIES, ANY_SPEC) or compute_spec(key):
+                figures._add(section, key)
+            elif isinstance(value, dict):  # anything else is someone's own remark
+                section.fail(
+                    key, "is neither memory_bandwidth nor a spec such as matrix_bf16"
+                )
+        return figures
+
+    def _add(self, section: Section, key: str) -> None:
+        quantity, table = compute_spec(key) or key, section.table(key)
+        strays = table.values.keys() - {*_KINDS, "same_as", "source", "note"}
+        if strays:
+            table.fail(
+                min(strays), "is unknown; write theoretical, measured or same_as"
+            )
+        if not any(kind in table for kind in _KINDS):
+            if "same_as" not in table:
+                section.fail(key, "needs a theoretical or a measured figure")
+            lender = table.text("same_as")
+            self.same_as[quantity] = compute_spec(lender) or lender
+        for kind, figures in zip(
+            _KINDS, (self.theoretical, self.measured), strict=True
+        ):
+            if kind in table:
+                figures[quantity], source = _figure(table, kind)
+                if source:
+                    self.sources[f"{quantity} {kind}"] = source
 
 
 def _figure(table: Section, kind: str) -> tuple[float, str]:
@@ -127,6 +152,5 @@ def _figure(table: Section, kind: str) -> tuple[float, str]:
     if isinstance(table.values[kind], dict):
         table, kind = table.table(kind), "value"
     source, note = table.text("source", ""), table.text("note", "")
-    return table.number(
-        kind
-    ), f"{source} ({note})" if source and note else source or note
+    cited = f"{source} ({note})" if source and note else source or note
+    return table.number(kind), cited

@@ -23,7 +23,12 @@ class Section:
 
     @classmethod
     def read(cls, path: Path) -> "Section":
-        text = read_text(path).replace("\xa0", " ")
+        """The whole of a user's file, in whatever encoding it has."""
+        return cls.parse(path, read_text(path).replace("\xa0", " "))
+
+    @classmethod
+    def parse(cls, path: Path, text: str) -> "Section":
+        """The whole of a file whose text has been read."""
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
         try:
             document = json.loads(text) if is_json else tomllib.loads(text)
@@ -48,17 +53,21 @@ class Section:
         return self.values.get(key) not in (None, "")
 
     def fail(self, key: str, problem: str) -> NoReturn:
+        """Refuses the file, naming the key and its problem."""
         raise InputError(f"{self.path}: {self.prefix}{key} {problem}.")
 
     def table(self, key: str) -> "Section":
+        """The table under a key; an empty one if it is missing."""
         return self._of(self.path, self.values.get(key, {}), f"{self.prefix}{key}.")
 
     def text(self, key: str, default: str | None = None) -> str:
+        """A value as text. Without a default it is required."""
         if key in self:
             return clean(str(self.values[key]))
         return self.fail(key, "is missing; add it") if default is None else default
 
     def number(self, key: str, zero_allowed: bool = False) -> float:
+        """A positive number, with a decimal point or a decimal comma."""
         text = self.text(key)
         try:
             # In these files a point is always a decimal point; a comma may be either.

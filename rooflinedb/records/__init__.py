@@ -23,7 +23,13 @@ from rooflinedb.records.placement import (
 from rooflinedb.records.profile import ANY_SPEC, Ceiling, Profile
 from rooflinedb.records.result import Public, Result, Rows, plain, to_frame
 from rooflinedb.records.run import Collective, Rank, Report, Run, Tags, Timeline
-from rooflinedb.records.work import WORK_FLAGS, Work, WorkSource
+from rooflinedb.records.work import (
+    MATRIX_FAMILIES,
+    WORK_FLAGS,
+    Family,
+    Work,
+    WorkSource,
+)
 
 FLAGS = PLACEMENT_FLAGS | WORK_FLAGS
 
@@ -31,6 +37,7 @@ __all__ = [
     "ANY_SPEC",
     "CUT_SHORT",
     "FLAGS",
+    "MATRIX_FAMILIES",
     "WORK_FLAGS",
     "Argument",
     "Arguments",
@@ -39,6 +46,7 @@ __all__ = [
     "CallSite",
     "Ceiling",
     "Collective",
+    "Family",
     "Gemm",
     "Limiter",
     "Observation",

@@ -12,7 +12,8 @@ PLACEMENT_FLAGS = {
     "above_roof": "Faster than the roof allows: bytes are estimates and caches are "
     "real, or the hardware is not the one named.",
     "no_ceiling": "The profile has no ceiling for this compute spec.",
-    "unmodelled": "The report gives no FLOPs. The time still counts in every total.",
+    "unmodelled": "Neither the report nor our models give its FLOPs. Its time still "
+    "counts in every total.",
     "no_bytes": "The report gives FLOPs but no bytes, so there is no intensity.",
     "outlier_calls": "A few wild calls pulled the mean far from the typical call.",
 }

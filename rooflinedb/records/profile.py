@@ -11,6 +11,8 @@ from rooflinedb.records.result import Public, Result
 from rooflinedb.text import slug
 
 CeilingKind = Literal["theoretical", "measured"]
+# A file may give a bandwidth without saying which of the two it is.
+BandwidthKind = Literal["theoretical", "measured", "stated"]
 
 # The key of a ceiling that holds for every compute spec without one of its own.
 ANY_SPEC = "any"
@@ -18,6 +20,8 @@ ANY_SPEC = "any"
 
 @dataclass(frozen=True)
 class Ceiling(Result):
+    """The most that one unit computes in one precision."""
+
     compute_spec: Public[str]
     theoretical: Public[float | None]
     measured: Public[float | None]
@@ -26,6 +30,7 @@ class Ceiling(Result):
 
     @property
     def kind(self) -> Public[CeilingKind]:
+        """Which of the two rates is the roof."""
         return "measured" if self.measured else "theoretical"
 
     @property
@@ -37,24 +42,30 @@ class Ceiling(Result):
 
     @property
     def ai_ridge_maf(self) -> Public[float]:
+        """The intensity at which the achievable rate meets the bandwidth."""
         return self.rate / self.bandwidth
 
     @property
     def ai_ridge_mtf(self) -> Public[float | None]:
+        """The intensity at which the data sheet's rate meets the bandwidth."""
         return self.theoretical / self.bandwidth if self.theoretical else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Profile(Result):
+    """One device: its bandwidths, its compute ceilings, and where they are from."""
+
     name: Public[str]
     title: Public[str] = ""
     bandwidth: Public[float]
-    bandwidth_kind: Public[CeilingKind] = "theoretical"
-    measured_bandwidth: Public[float | None] = (
-        None  # a guide line; it does not move the roof
-    )
+    bandwidth_kind: Public[BandwidthKind] = "theoretical"
+    # A guide line, which does not move the roof.
+    measured_bandwidth: Public[float | None] = None
     cache_bandwidth: Public[Mapping[str, float]] = field(default_factory=dict)
     memory_gb: Public[float | None] = None
+    host_bandwidth: Public[float | None] = None  # of the host link, in one direction
+    shortest_kernel_us: Public[float | None] = None  # what even a tiny kernel takes
+    architecture: Public[str | None] = None  # such as gfx942 or sm90
     theoretical: Mapping[str, float] = field(default_factory=dict)
     measured: Mapping[str, float] = field(default_factory=dict)
     same_as: Mapping[str, str] = field(default_factory=dict)
@@ -81,6 +92,8 @@ class Profile(Result):
 
     @cached_property
     def ceilings(self) -> Public[dict[str, Ceiling]]:
+        """By compute spec, with those that run at another's rate."""
+
         def ceiling(spec: str) -> Ceiling:
             lender = self.same_as.get(spec)
             rates = (
@@ -94,9 +107,20 @@ class Profile(Result):
 
     @cached_property
     def lowest_ridge(self) -> float:
+        """The intensity under which all work is memory-bound."""
         return min(ceiling.ai_ridge_maf for ceiling in self.ceilings.values())
 
-    def ceiling(self, compute_spec: str | None) -> Ceiling | None:
-        return self.ceilings.get(compute_spec or ANY_SPEC) or self.ceilings.get(
-            ANY_SPEC
+    def lowest_ridge_like(self, compute_spec: str | None) -> float:
+        """The lowest ridge of a spec's unit, matrix or vector; else of the device."""
+        unit = (compute_spec or ANY_SPEC).partition("_")[0]
+        ridges = (
+            ceiling.ai_ridge_maf
+            for spec, ceiling in self.ceilings.items()
+            if spec.startswith(unit)
         )
+        return min(ridges, default=self.lowest_ridge)
+
+    def ceiling(self, compute_spec: str | None) -> Ceiling | None:
+        """The ceiling that work of this spec is held against, if there is one."""
+        own = self.ceilings.get(compute_spec or ANY_SPEC)
+        return own or self.ceilings.get(ANY_SPEC)

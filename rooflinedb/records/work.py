@@ -5,11 +5,30 @@ from typing import Literal, NamedTuple
 from rooflinedb.records.observation import Gemm
 
 WorkSource = Literal["report", "model", "counters"]
+Family = Literal[
+    "matmul",
+    "attention",
+    "convolution",
+    "pointwise",
+    "reduction",
+    "normalisation",
+    "softmax",
+    "movement",
+    "gather",
+    "sort",
+    "pooling",
+    "loss",
+    "optimiser",
+    "transfer",
+]
+# The families that may do many FLOPs per byte. The others never do.
+MATRIX_FAMILIES = ("matmul", "attention", "convolution")
 
 WORK_FLAGS = {
     "spec_inferred": "The compute spec comes from the category and data type.",
+    "spec_corrected": "Its GPU kernels' names show the precision that really ran.",
     "work_corrected": (
-        "The dims prove the reported FLOPs wrong; the right ones are used."
+        "The arguments prove the reported work wrong, so our model's is used."
     ),
 }
 
@@ -18,7 +37,7 @@ class Work(NamedTuple):
     """What one call must do. Unknown is None."""
 
     category: str = "other"
-    family: str | None = None  # of the op models, where one knows the op
+    family: Family | None = None  # where its name or its GPU kernels tell
     compute_spec: str | None = None
     gemm: Gemm | None = None
     flops: float | None = None

@@ -1,89 +1,166 @@
-"""Decides a kernel's work, from what its input states and its arguments prove."""
+"""Decides a kernel's work: from counters, else from the report, else from our model."""
 
 import math
 import re
 from functools import lru_cache
 
-from rooflinedb.analysis.opmodels import names
-from rooflinedb.records import Arguments, Gemm, Observation, Work
+from rooflinedb.analysis.opmodels import evidence, names
+from rooflinedb.analysis.opmodels.table import model_of
+from rooflinedb.analysis.opmodels.tensors import UNFIT, Call, Cost, element_bytes
+from rooflinedb.records import Arguments, Family, Gemm, Observation, Work
 
-# The matmuls whose dims settle their work: whether a bias comes first, and a batch.
-_MATMULS = {
-    "aten::mm": (False, False),
-    "aten::bmm": (False, True),
-    "aten::addmm": (True, False),
-    "aten::baddbmm": (True, True),
+# The ops whose arguments settle their FLOPs beyond any difference of convention.
+_PROVABLE = {
+    *("aten::mm", "aten::bmm", "aten::addmm", "aten::baddbmm"),
+    "aten::convolution_backward",
 }
-_ELEMENT_BYTES = {"fp64": 8, "fp32": 4, "fp16": 2, "bf16": 2, "fp8": 1, "int8": 1}
 _MATRIX_WORK = re.compile(
-    r"gemm|matmul|conv(?!er)|sdpa|attention|attn|moe", re.IGNORECASE
+    r"gemm|matmul|conv(?!er)|sdpa|attention|attn|fmha|moe|\bop_(te|fa)(\b|_)",
+    re.IGNORECASE,
 )
+# In bytes per µs, 100 GB/s: more than a PCIe link carries, and far less than HBM.
+_FASTEST_TRANSFER = 1e5
 
 
 def work_of(observed: Observation, bytes_kind: str = "estimated") -> Work:
     """The work of one call. `bytes_kind` is the run's, and tells who reported it."""
-    reported = observed.reported
-    gemm = _gemm_of(observed.op, observed.arguments)
+    reported, launched = observed.reported, evidence.names_of(observed)
+    model = model_of(observed.op)
+    cost = _cost(observed.op, observed.arguments, evidence.listed_type(launched))
+    if cost is None and reported.gemm and bytes_kind == "given":
+        cost = _cost_of_sizes(reported.gemm, observed)
     work = Work(
-        category=reported.category or names.category(observed.op),
+        category=reported.category
+        or (model.category if model else _category(observed)),
+        family=_family(observed, launched, cost),
         compute_spec=reported.compute_spec,
-        gemm=gemm or reported.gemm,
+        gemm=(cost and cost.gemm) or reported.gemm,
         flops=reported.flops,
         bytes=reported.bytes,
     )
-    if reported.has_work:
-        work = work._replace(
-            source="counters" if bytes_kind == "measured" else "report"
-        )
-    if gemm:
-        work = _corrected(work, observed, gemm)
+    if reported.has_work and bytes_kind == "measured":
+        return _with_spec(work._replace(source="counters"), observed, None)
+    if cost and (reported.flops is None or _completes(cost, work)):
+        work = _modelled(work, cost)
+    elif cost and _disproves(cost, work, observed):
+        work = _modelled(work, cost)._replace(flags=("work_corrected",))
+    elif reported.has_work:
+        work = work._replace(source="report")
     # A user's own table may leave the precision out; a profiler's did not know it.
-    assumed = "fp32" if bytes_kind == "given" else None
-    return _with_spec(work, observed, assumed)
+    work = _with_spec(work, observed, "fp32" if bytes_kind == "given" else None)
+    return _with_true_spec(work, observed, launched)
+
+
+@lru_cache(maxsize=16384)
+def _cost(op: str, arguments: Arguments, listed_type: str | None) -> Cost | None:
+    """What our model makes of the arguments; None if they do not settle the work."""
+    model = model_of(op)
+    if not (model and model.cost and arguments.input_dims):
+        return None
+    typed = tuple(
+        argument._replace(dtype=listed_type)
+        if argument.dtype == "TensorList" and listed_type
+        else argument
+        for argument in arguments.all
+    )
+    try:
+        cost = model.cost(Call(typed, in_place=op.endswith("_")))
+        cost = cost._replace(flops=float(cost.flops), bytes=float(cost.bytes))
+    except UNFIT:
+        return None
+    return cost if 0 <= cost.flops < math.inf and 0 < cost.bytes < math.inf else None
+
+
+def _cost_of_sizes(gemm: Gemm, observed: Observation) -> Cost:
+    """The work of a table's row that gives M, N and K."""
+    batch, m, n, k = gemm
+    precision = next(iter(observed.arguments.precisions), "fp32")
+    width = {"fp4": 0.5, "fp6": 0.75}.get(precision) or element_bytes(precision) or 4
+    moved = batch * ((m * k + k * n) * width + m * n * max(width, 2))
+    return Cost(2.0 * batch * m * n * k, float(moved), gemm=gemm)
+
+
+def _category(observed: Observation) -> str:
+    return "GEMM" if observed.reported.gemm else names.category(observed.op)
+
+
+def _family(
+    observed: Observation, launched: evidence.Names, cost: Cost | None
+) -> Family | None:
+    # TraceLens names a row OP->KERNEL when it holds only one of the op's GPU kernels.
+    model = model_of(observed.op.partition("->")[0])
+    if transfers := evidence.transfers(launched):
+        if transfers == launched:
+            return "transfer"
+        # Copies of one shape may go both ways. Their speed tells which took the time.
+        most = 2 * _FASTEST_TRANSFER * observed.timing.mean_us  # read, and written
+        if observed.op == "aten::copy_" and cost and cost.bytes < most:
+            return "transfer"
+    if model and "->" not in observed.op:
+        return model.family
+    return evidence.family_shown(launched) or (model.family if model else None)
+
+
+def _completes(cost: Cost, reported: Work) -> bool:
+    """Whether the model has the bytes that the report lacks, for the same FLOPs."""
+    return reported.bytes is None and not _contradicts(cost, reported)
+
+
+def _disproves(cost: Cost, reported: Work, observed: Observation) -> bool:
+    """Whether the arguments leave no doubt that the report is wrong."""
+    if observed.op in _PROVABLE:
+        return _contradicts(cost, reported)
+    # Reports count an expanded operand in full, though its strides of 0 reread it.
+    return (
+        reported.family in ("pointwise", "movement")
+        and (reported.bytes or 0) > 1.1 * cost.bytes
+        and observed.op.startswith("aten::")
+        and any(0 in argument.strides for argument in observed.arguments.all)
+    )
+
+
+def _contradicts(cost: Cost, reported: Work) -> bool:
+    # Counting the bias or not is a convention, and no error.
+    least = 2 * math.prod(cost.gemm) if cost.gemm else cost.flops
+    return not 0.99 * least <= (reported.flops or 0) <= 1.01 * cost.flops
+
+
+def _modelled(work: Work, cost: Cost) -> Work:
+    """With the model's figures. Bytes that are stated without any FLOPs stay."""
+    stated_bytes = work.bytes if work.flops is None else None
+    return work._replace(
+        compute_spec=work.compute_spec or cost.compute_spec,
+        flops=cost.flops,
+        bytes=stated_bytes or cost.bytes,
+        source="model",
+    )
 
 
 def _with_spec(work: Work, observed: Observation, assumed: str | None) -> Work:
+    """With a compute spec from the category and first input, if it has none."""
     if work.compute_spec or work.flops is None:
         return work
     precision = next(iter(observed.arguments.precisions), assumed)
     if precision is None:
         return work
-    is_matrix = _MATRIX_WORK.search(f"{work.category} {names.category(observed.op)}")
+    is_matrix = work.gemm or _MATRIX_WORK.search(
+        f"{work.category} {names.category(observed.op)}"
+    )
     return work._replace(
         compute_spec=f"{'matrix' if is_matrix else 'vector'}_{precision}",
         flags=(*work.flags, "spec_inferred"),
     )
 
 
-@lru_cache(maxsize=16384)
-def _gemm_of(op: str, arguments: Arguments) -> Gemm | None:
-    if op not in _MATMULS:
-        return None
-    biased, batched = _MATMULS[op]
-    match arguments.at(biased).shape, arguments.at(biased + 1).shape:
-        case (m, k), (rows, n) if k == rows and not batched:
-            return Gemm(1, m, n, k)
-        case (batch, m, k), (others, rows, n) if (batch, k) == (others, rows):
-            return Gemm(batch, m, n, k)
-    return None
-
-
-def _corrected(work: Work, observed: Observation, gemm: Gemm) -> Work:
-    """With the FLOPs and bytes that the dims give, where the report's are wrong."""
-    if work.flops is None:
+def _with_true_spec(
+    work: Work, observed: Observation, launched: evidence.Names
+) -> Work:
+    """With the precision that the GPU kernels' names prove."""
+    stated = work.compute_spec
+    if not stated or not stated.startswith("matrix"):
         return work
-    batch, m, n, k = gemm
-    biased, _ = _MATMULS[observed.op]
-    outputs = batch * m * n
-    # Counting the bias or not is a convention, and no error.
-    if 0.99 * 2 * outputs * k <= work.flops <= 1.01 * 2 * outputs * (k + biased):
+    shown = evidence.spec_shown(launched, stated, observed.arguments.precisions)
+    if shown == stated:
         return work
-    elements = batch * (m * k + k * n) + outputs
-    elements += math.prod(observed.arguments.at(0).shape) if biased else 0
-    width = next(map(_ELEMENT_BYTES.get, observed.arguments.precisions), None)
-    return work._replace(
-        flops=float(outputs * (2 * k + biased)),
-        bytes=float(elements * width) if width else None,
-        source="model",
-        flags=(*work.flags, "work_corrected"),
-    )
+    flags = [flag for flag in work.flags if flag != "spec_inferred"]
+    return work._replace(compute_spec=shown, flags=(*flags, "spec_corrected"))

@@ -5,17 +5,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rooflinedb.analysis.kernel import Kernel
-from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.roofline.geometry import Plot, lay_out
 from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.analysis.roofline.summary import Summary, summarize
 from rooflinedb.errors import InputError
-from rooflinedb.records import Arguments, Observation, Profile, Reported, Timing
+from rooflinedb.records import Arguments, Observation, Profile, Reported, Timing, Work
 from rooflinedb.text import listing
 
 
 @dataclass(frozen=True)
 class Workload:
+    """Some work and the time that it took."""
+
     flops: float
     bytes: float
     seconds: float
@@ -55,12 +56,19 @@ class Roofline:
             Timing(calls=1, total_us=workload.seconds * 1e6),
             Reported("other", self._spec, flops=workload.flops, bytes=workload.bytes),
         )
-        work = work_of(observed)
+        work = Work(
+            compute_spec=self._spec,
+            flops=workload.flops,
+            bytes=workload.bytes,
+            source="report",
+        )
         return Kernel(observed, work, place(observed, work, self._profile))
 
     def summarize(self, workloads: Iterable[Workload]) -> Summary:
+        """Totals over the workloads, by bound."""
         return summarize([self.analyze(workload) for workload in workloads])
 
     def plot(self, workloads: Iterable[Workload] = ()) -> Plot:
+        """The roof, with a dot for each workload."""
         kernels = [self.analyze(workload) for workload in workloads]
         return lay_out([(self._profile, kernels)], [self._spec])

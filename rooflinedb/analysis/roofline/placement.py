@@ -4,8 +4,10 @@ import math
 from itertools import compress
 
 from rooflinedb.records import (
+    MATRIX_FAMILIES,
     Bound,
     Ceiling,
+    Limiter,
     Observation,
     Placement,
     Profile,
@@ -15,6 +17,8 @@ from rooflinedb.records import (
 
 # How near the ridge, as a ratio of intensities, a kernel counts as balanced.
 BALANCED = (0.9, 1.1)
+# Up to this multiple of the shortest kernel, a call runs near that floor.
+NEAR_FLOOR = 2
 # FLOPs / µs / MEGA is TFLOP/s, and bytes / µs / MEGA is TB/s.
 MEGA = 1e6
 
@@ -38,6 +42,8 @@ def place(observed: Observation, work: Work, profile: Profile) -> Placement:
             placement = _against_bandwidth(placement, tb_per_s, profile.bandwidth)
         headroom_us = max(timing.total_us - timing.calls * fastest_us, 0)
         limiting_level = _limiting_level(observed, work, ceiling, profile)
+    elif work.family == "transfer" and intensity is not None:
+        placement = Placement(bound_type="memory", bottleneck="memory")
     return placement._replace(
         intensity=intensity,
         tflops=tflops,
@@ -45,7 +51,7 @@ def place(observed: Observation, work: Work, profile: Profile) -> Placement:
         ceiling_kind=ceiling.kind if ceiling else None,
         ai_ridge_maf=ceiling.ai_ridge_maf if ceiling else None,
         ai_ridge_mtf=ceiling.ai_ridge_mtf if ceiling else None,
-        limiter=placement.bound_type,
+        limiter=_limiter(observed, work, placement.bound_type, fastest_us, profile),
         headroom_us=headroom_us,
         limiting_level=limiting_level,
         flags=_flags(timing, work, ceiling, placement.efficiency_pct),
@@ -87,11 +93,46 @@ def roof_us(work: Work, profile: Profile) -> float | None:
     flops, moved = work.flops, work.bytes
     if flops is None or moved is None or not (flops or moved):
         return None
+    if work.family == "transfer":
+        return None  # the host link holds it, and that is no part of the roof
     memory_us = moved / profile.bandwidth / MEGA
     if ceiling := profile.ceiling(work.compute_spec):
         return max(memory_us, flops / ceiling.rate / MEGA)
-    # Left of every ridge, the missing ceiling could not have mattered.
-    return memory_us if flops < moved * profile.lowest_ridge else None
+    # Left of every ridge of its unit, the missing ceiling could not have mattered.
+    ridge = profile.lowest_ridge_like(work.compute_spec)
+    return memory_us if flops < moved * ridge else None
+
+
+def _limiter(
+    observed: Observation,
+    work: Work,
+    bound: Bound | None,
+    fastest_us: float | None,
+    profile: Profile,
+) -> Limiter | None:
+    """What really holds a kernel back, which need not be its roof."""
+    if work.family == "transfer":
+        return "transfer"
+    if profile.shortest_kernel_us:
+        timing = observed.timing
+        floor_us = profile.shortest_kernel_us * launches(observed)
+        typical_us = timing.median_us or timing.mean_us
+        # Where the work is unknown, it took no longer than the fastest call did.
+        needed_us = fastest_us or timing.min_us or typical_us
+        if needed_us < floor_us and typical_us <= NEAR_FLOOR * floor_us:
+            return "launch"
+    if bound is None and work.family and work.family not in MATRIX_FAMILIES:
+        return "memory"  # at any size, since its FLOPs per byte are few
+    return bound
+
+
+def launches(observed: Observation) -> int:
+    """How many GPU kernels a call launches, taking each of its names for one.
+
+    A long list is one of alternatives, for calls that differ in more than arguments.
+    """
+    count = len(observed.gpu_kernels)
+    return count if 1 <= count <= 4 else 1
 
 
 def _rate(

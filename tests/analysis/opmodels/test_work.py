@@ -1,4 +1,8 @@
+import pytest
+
 from rooflinedb.analysis.opmodels.work import work_of
+from rooflinedb.records import Gemm, Reported
+from tests.analysis.opmodels.calls import bf16, called
 from tests.support import gemm, timed
 
 
@@ -21,3 +25,73 @@ def test_a_missing_spec_is_inferred_and_flagged():
     assert work_of(attention).compute_spec == "matrix_fp16"
     assert work_of(attention).flags == ("spec_inferred",)
     assert work_of(gemm(compute_spec="matrix_fp8")).compute_spec == "matrix_fp8"
+
+
+def test_an_expanded_operand_is_read_once_whatever_the_report_says():
+    reported = Reported(flops=128, bytes=3 * 256)
+    scale = bf16(8, 16, strides=(1, 0))
+    work = work_of(called("mul", bf16(8, 16), scale, reported=reported))
+    assert (work.bytes, work.flags) == (256 + 16 + 256, ("work_corrected",))
+
+
+def test_counters_beat_the_model():
+    work = work_of(gemm(flops=5.0), "measured")
+    assert (work.flops, work.source) == (5, "counters")
+
+
+def test_the_model_completes_a_report_without_bytes():
+    work = work_of(gemm(m=8, n=16, k=32, bytes=None))
+    assert (work.bytes, work.source) == (2 * (256 + 512 + 128), "model")
+
+
+def test_sizes_in_a_users_table_give_the_work():
+    row = timed("tuned", gemm=Gemm(2, 8, 16, 32), input_types='["fp8"]')
+    work = work_of(row, "given")
+    assert (work.flops, work.bytes) == (2 * 8192, 2 * (256 + 512 + 2 * 128))
+    assert (work.compute_spec, work.category) == ("matrix_fp8", "GEMM")
+
+
+@pytest.mark.parametrize(
+    ("stated", "name", "spec"),
+    [
+        ("matrix_fp32", "sm80_xmma_gemm_f32f32_tf32f32_f32_nn_n", "matrix_tf32"),
+        ("matrix_fp32", "cutlass_80_tensorop_s1688gemm_128x64_16x6_nn", "matrix_tf32"),
+        ("matrix_fp32", "ampere_sgemm_128x64_nn", "matrix_fp32"),
+        ("matrix_fp4", "_matmul_ogs_NNT_bf16xbf16xmxfp4_16x128x256x1", "matrix_bf16"),
+        ("matrix_fp4", "_gemm_a16wfp4_kernel", "matrix_bf16"),
+        ("matrix_fp4", "_gemm_afp4_wfp4_kernel", "matrix_fp4"),
+    ],
+)
+def test_gpu_kernels_show_the_precision_that_ran(stated, name, spec):
+    work = work_of(gemm(compute_spec=stated, gpu_kernels=(name,)))
+    assert work.compute_spec == spec
+    assert ("spec_corrected" in work.flags) == (spec != stated)
+
+
+def test_jax_attention_runs_on_the_matrix_unit():
+    row = timed("k", category="op_fa_fwd", input_types='["bf16"]', flops=1)
+    assert work_of(row).compute_spec == "matrix_bf16"
+
+
+TO_GPU, WITHIN = "Memcpy HtoD (Host -> Device)", "Memcpy DtoD (Device -> Device)"
+
+
+@pytest.mark.parametrize(
+    ("launched", "us", "family"),
+    [
+        ([TO_GPU], 100, "transfer"),
+        ([WITHIN], 100, "movement"),
+        ([TO_GPU, WITHIN], 100, "transfer"),  # 20 GB/s
+        ([TO_GPU, WITHIN], 4, "movement"),  # 500 GB/s
+    ],
+)
+def test_a_copy_over_the_host_link_is_a_transfer(launched, us, family):
+    copy = called("copy_", bf16(10**6), bf16(10**6), us=us, launched=launched)
+    assert work_of(copy).family == family
+
+
+def test_gpu_kernels_give_the_family_of_an_unknown_op():
+    streaming = "void at::native::vectorized_elementwise_kernel<4, Special>"
+    assert work_of(timed("lab::x", gpu_kernels=(streaming,))).family == "pointwise"
+    assert work_of(timed("lab::x", gpu_kernels=(streaming, "own"))).family is None
+    assert work_of(timed("[CUDA memcpy Host-to-Device]")).family == "transfer"

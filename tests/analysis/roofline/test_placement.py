@@ -72,7 +72,7 @@ def test_nothing_is_clamped_but_headroom():
     assert (kernel.headroom_us, kernel.flags) == (0, ("above_roof",))
 
 
-@pytest.mark.parametrize(("intensity", "bound"), [(24, "memory"), (26, None)])
+@pytest.mark.parametrize(("intensity", "bound"), [(99, "memory"), (101, None)])
 def test_no_ceiling_is_borrowed(intensity, bound):
     kernel = placed(intensity * 1e6, 1e6, spec="matrix_fp4")
     assert (kernel.bound_type, kernel.flags, kernel.ai_ridge_maf) == (

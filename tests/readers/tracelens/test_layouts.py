@@ -124,7 +124,7 @@ def test_a_wrapper_lends_its_flops_and_not_its_time():
     assert by_op(report) == {
         "aten::miopen_convolution": (90, 1e9),
         "aten::convolution_backward": (200, 2e9),
-        "aten::add_": (10, None),
+        "aten::add_": (10, 8),  # from our own model
     }
 
 

@@ -1,0 +1,181 @@
+"""Models of the ops that multiply matrices. docs/models.md gives the formulas."""
+
+import math
+from collections.abc import Mapping
+
+from rooflinedb.analysis.opmodels.tensors import (
+    Call,
+    Cost,
+    elements,
+    is_tensor,
+    on_matrix_unit,
+    on_vector_unit,
+    per_axis,
+    read,
+    size,
+    width,
+    windows,
+)
+from rooflinedb.records import Argument, Gemm
+
+# The widths of PyTorch's `ScalarType` numbers for half, float and bfloat16.
+_OUTPUT_WIDTHS = {5: 2, 6: 4, 15: 2}
+
+
+def matmul(call: Call, signature: str, axes: int = 2) -> Cost:
+    """`a` times `b`, plus a `bias`. Three axes make it a batch."""
+    given = call.named(signature)
+    a, b = given["a"], given["b"]
+    *batch, m, k = a.shape
+    *other_batch, rows, n = b.shape
+    if (batch, k) != (other_batch, rows) or len(a.shape) != axes:
+        raise ValueError("the matrices do not fit")
+    return _product(given, Gemm(math.prod(batch), m, n, k))
+
+
+def linear(call: Call, signature: str) -> Cost:
+    """`a` times the transpose of the weights `b`, as vendors' ops take them."""
+    given = call.named(signature)
+    *rows, k = given["a"].shape
+    n, columns = given["b"].shape
+    if k != columns:
+        raise ValueError("the weights are packed or shuffled")
+    return _product(given, Gemm(1, math.prod(rows), n, k))
+
+
+def _product(given: Mapping[str, Argument], gemm: Gemm) -> Cost:
+    a, bias = given["a"], given["bias"]
+    if a.precision == "fp4":
+        gemm = gemm._replace(k=2 * gemm.k)
+    outputs = gemm.batch * gemm.m * gemm.n
+    flops = outputs * (2 * gemm.k + is_tensor(bias))
+    # Products of 8-bit and 4-bit numbers are written in 16 bits at least.
+    out_width = _OUTPUT_WIDTHS.get(given["dtype"].value, max(width(a), 2))
+    moved = read([a, given["b"], bias]) + outputs * out_width
+    return on_matrix_unit(a, flops, moved, gemm)
+
+
+def grouped_matmul(call: Call) -> Cost:
+    """Rows of `a` times the matrix of their group, or the gradient of that."""
+    a, b = call.at(0), call.at(1)
+    *batch, m, k = a.shape
+    *groups, rows, n = b.shape
+    if k != rows or (batch and not groups):
+        raise ValueError("the matrices do not fit")
+    m *= math.prod(batch)
+    # No more groups are read than there are rows.
+    weights = min(math.prod(groups), m) * k * n * width(b)
+    moved = read([a]) + weights + m * n * max(width(a), 2)
+    return on_matrix_unit(a, 2 * m * n * k, moved)
+
+
+def matrix_vector(call: Call, first: int = 0) -> Cost:
+    """A matrix or a vector times a vector, which matrix units do not speed up."""
+    a = call.at(first)
+    moved = read(call.arguments[: first + 2]) + math.prod(a.shape[:-1]) * width(a)
+    return on_vector_unit(a, 2 * elements(a), moved)
+
+
+def distances(call: Call) -> Cost:
+    """A difference, a power and a sum for each coordinate of each pair of points."""
+    points, others = call.at(0), call.at(1)
+    pairs = math.prod(points.shape[:-1]) * others.shape[-2]
+    moved = read([points, others]) + pairs * width(points)
+    return on_vector_unit(points, 3 * pairs * points.shape[-1], moved)
+
+
+def recurrent(call: Call, passes: int = 1) -> Cost:
+    """Every token meets every weight of a recurrent network once in each pass."""
+    tokens, weights = call.at(0), call.at(1)
+    if not weights.tensors:
+        raise ValueError("the weights were not recorded")
+    flops = 2 * math.prod(tokens.shape[:-1]) * elements(weights)
+    moved = size(tokens) + elements(weights) * width(tokens)
+    return on_matrix_unit(tokens, passes * flops, passes * moved)
+
+
+def attention(call: Call, signature: str, heads_first: bool = False) -> Cost:
+    """Fused attention. A signature with `grad` is that of its backward pass."""
+    given = call.named(signature)
+    q, k, v = given["q"], given["k"], given["v"]
+    if len(q.shape) != len(k.shape):
+        raise ValueError("the keys are in a paged cache, of which little may be read")
+    if len(q.shape) == 3:
+        # Sequences of unknown lengths, end to end. Equal lengths need the least work.
+        batch = given["offsets"].shape[0] - 1
+        heads, queries, keys = q.shape[1], q.shape[0] / batch, k.shape[0] / batch
+    elif given["offsets"].shape:
+        batch = given["offsets"].shape[0] - 1
+        heads, queries, keys = q.shape[2], q.shape[1] / batch, k.shape[1] / batch
+    elif heads_first:
+        (batch, heads, queries, _), keys = q.shape, k.shape[2]
+    else:
+        (batch, queries, heads, _), keys = q.shape, k.shape[1]
+    scores = batch * heads * _visible_pairs(given, queries, keys, heads_first)
+    depth, value_depth = q.shape[-1], v.shape[-1]
+    operands = read([q, k, v, given["mask"]])
+    output = size(q) / depth * value_depth
+    if "grad" in signature:
+        # The scores are computed again, then the gradients of V, the scores, Q and K.
+        flops = 2 * scores * (3 * depth + 2 * value_depth)
+        gradients = size(q) + size(k) + size(v)
+        return on_matrix_unit(q, flops, operands + 2 * output + gradients)
+    return on_matrix_unit(q, 2 * scores * (depth + value_depth), operands + output)
+
+
+def _visible_pairs(
+    given: Mapping[str, Argument], queries: float, keys: float, from_start: bool
+) -> float:
+    """How many pairs of a query and a key one head scores."""
+    causal, window = given["causal"].value, given["window"].value
+    if not isinstance(causal, int):
+        raise ValueError("whether it is causal was not recorded")
+    if isinstance(window, int) and 0 <= window < keys / 2:
+        return queries * window
+    if not causal:
+        return queries * keys
+    triangle = min(queries, keys) ** 2 / 2
+    # The mask's diagonal starts at the first key, or else ends at the last.
+    rest = queries - keys if from_start else keys - queries
+    return triangle + max(rest, 0) * min(queries, keys)
+
+
+def convolution(call: Call, signature: str, transposed: bool = False) -> Cost:
+    """A convolution of any number of axes, plain or transposed."""
+    given = call.named(signature)
+    image, weight = given["input"], given["weight"]
+    batch, channels, *lengths = image.shape
+    filters, depth, *kernel = weight.shape
+    axes = len(kernel)
+    stride = per_axis(given["stride"], axes)
+    padding = per_axis(given["padding"], axes)
+    dilation = per_axis(given["dilation"], axes, default=1)
+    if transposed or given["transposed"].value:
+        extra = per_axis(given["output_padding"], axes)
+        sizes = zip(lengths, kernel, stride, padding, dilation, extra, strict=True)
+        places = math.prod(
+            (n - 1) * step - 2 * pad + gap * (k - 1) + more + 1
+            for n, k, step, pad, gap, more in sizes
+        )
+        (groups,) = per_axis(given["groups"], 1)
+        outputs = batch * depth * groups * places
+        flops = 2 * elements(image) * depth * math.prod(kernel)
+    elif channels % depth == 0:
+        outputs = batch * filters * windows(lengths, kernel, stride, padding, dilation)
+        flops = 2 * outputs * depth * math.prod(kernel)
+    else:
+        raise ValueError("the filters do not fit the channels")
+    moved = read([image, weight, given["bias"]]) + outputs * width(image)
+    return on_matrix_unit(image, flops, moved)
+
+
+def convolution_backward(call: Call) -> Cost:
+    """Each gradient that is asked for, of input or weights, costs a forward pass."""
+    grad, image, weight = call.arguments[:3]
+    for_input, for_weight, _ = call.at(10).value
+    passes = for_input + for_weight
+    transposed = call.at(7).value
+    forward = 2 * elements(image if transposed else grad) * math.prod(weight.shape[1:])
+    # Either gradient reads one of the two tensors, and writes one like the other.
+    moved = read([grad]) + passes * (size(image) + size(weight))
+    return on_matrix_unit(image, passes * forward, moved)
