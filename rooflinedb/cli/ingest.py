@@ -84,6 +84,7 @@ def ingest(
     from rooflinedb.readers.source import keeping_open
     from rooflinedb.store import Store
     from rooflinedb.usecases import ingest as use
+    from rooflinedb.usecases.backfill import read_ahead
     from rooflinedb.usecases.profiles import find_profile
 
     settings = Settings.load(db=db, model=model, hardware=hardware)
@@ -103,17 +104,18 @@ def ingest(
     for warning in warnings:
         warn(warning)
     outcomes: list[dict[str, Any]] = []
-    for job in progress(jobs):
+    ahead = [None] * len(jobs) if dry_run else read_ahead(jobs)
+    for job, prepared in zip(progress(jobs), ahead, strict=True):
         outcome: dict[str, Any] = {"path": str(job.paths[0])}
         try:
-            done = use.ingest(store, job, replace, dry_run)
+            done = use.ingest(store, job, replace, dry_run, prepared)
         except (InputError, RunError) as problem:
             named = len(jobs) == 1 or job.paths[0].name in str(problem)
             error(str(problem) if named else f"{job.paths[0]}: {problem}")
             outcomes.append(outcome | {"status": "failed", "error": str(problem)})
             continue
         _report(done, dry_run, as_json)
-        kernels = {"kernels": done.analysis.kernels} if dry_run and as_json else {}
+        kernels = {"kernels": done.kernels} if dry_run and as_json else {}
         outcomes.append(outcome | done.to_dict() | kernels)
     if as_json:
         print_json(outcomes)

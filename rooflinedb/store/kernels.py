@@ -1,20 +1,15 @@
-"""Stores and loads a run's kernels.
-
-A kernel's figures are a row of `measurements`. Whatever repeats from run to run is
-stored once, in `kernels`, `traits`, `classifications` and `sites`.
-"""
+"""Stores and loads a run's kernels. `rows` says how they are laid out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
-from operator import attrgetter, itemgetter
-from typing import Any, TypeVar
+from operator import itemgetter
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, select, true
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.pooling import pool_sites
-from rooflinedb.digests import known_digest
 from rooflinedb.records import (
     WORK_FLAGS,
     Arguments,
@@ -27,6 +22,16 @@ from rooflinedb.records import (
     Timing,
     Work,
 )
+from rooflinedb.store.rows import (
+    CLASSIFICATION,
+    FIGURES,
+    IDENTITY,
+    METRICS,
+    SITE,
+    TRAITS,
+    WORK,
+    KernelRows,
+)
 from rooflinedb.store.schema import (
     classifications,
     kernels,
@@ -37,32 +42,14 @@ from rooflinedb.store.schema import (
 )
 from rooflinedb.store.shared import batches, insert_many, intern
 
-T = TypeVar("T")
-
-# A timing, arguments and a placement have a column for each field, under its name.
-_METRICS = [name for name in Placement._fields if name != "flags"]
-_metrics_of = attrgetter(*_METRICS)
-_MEASUREMENT = (
-    *("run_id", "kernel_id", "traits_id", "classification_id"),
-    *Timing._fields,
-    *("reported_flops", "reported_bytes", "l2_bytes", "l1_bytes"),
-    *("reported_tflops", "reported_tb_per_s", "flops", "bytes", "flags"),
-    *_METRICS,
-)
+_MEASUREMENT = ("run_id", "kernel_id", "traits_id", "classification_id", *FIGURES)
 _SITE_TIME = ("run_id", "kernel_id", "site_id", "calls", "total_us")
 
 _SELECTED = [
-    *(measurements.c[name] for name in _MEASUREMENT),
-    *(kernels.c[name] for name in ("op", *Arguments._fields)),
-    traits.c.gpu_kernels,
-    *(
-        traits.c[name].label(f"reported_{name}")
-        for name in ("category", "compute_spec", "gemm")
-    ),
-    *(
-        classifications.c[name]
-        for name in ("category", "family", "compute_spec", "work_source", *Gemm._fields)
-    ),
+    *(measurements.c[name] for name in ("kernel_id", *FIGURES)),
+    *(kernels.c[name] for name in IDENTITY),
+    *(traits.c[name].label(f"reported_{name}") for name in TRAITS),
+    *(classifications.c[name] for name in WORK),
 ]
 _KERNELS = select(*_SELECTED).select_from(
     measurements.join(kernels).join(traits).join(classifications)
@@ -73,30 +60,25 @@ _timing_in = itemgetter(*Timing._fields)
 _gemm_in = itemgetter(*Gemm._fields)
 
 
-def save_kernels(connection: Connection, run_id: int, rows: Sequence[Kernel]) -> None:
+def save_kernels(connection: Connection, run_id: int, rows: KernelRows) -> None:
     """Adds the kernels of a run that has none yet."""
-    observed = [kernel.observed for kernel in rows]
-    kernel_ids = _shared_ids(connection, kernels, observed, _identity)
-    traits_ids = _shared_ids(connection, traits, observed, _traits)
-    class_ids = _shared_ids(connection, classifications, rows, _classification)
-    values = [
-        (run_id, *ids, *_figures(kernel))
-        for kernel, *ids in zip(rows, kernel_ids, traits_ids, class_ids, strict=True)
+    kernel_ids = intern(connection, kernels, IDENTITY, rows.kernels)
+    traits_ids = intern(connection, traits, TRAITS, rows.traits)
+    class_ids = intern(
+        connection, classifications, CLASSIFICATION, rows.classifications
+    )
+    site_ids = intern(connection, sites, SITE, rows.sites)
+    measured = [
+        (run_id, kernel_ids[kernel], traits_ids[trait], class_ids[kind], *figures)
+        for kernel, trait, kind, figures in rows.measurements
     ]
-    # In key order, the pages of the table fill up instead of splitting.
-    insert_many(connection, measurements, _MEASUREMENT, sorted(values))
-
     called = [
-        (kernel_id, site)
-        for kernel_id, row in zip(kernel_ids, observed, strict=True)
-        for site in row.sites
+        (run_id, kernel_ids[kernel], site_ids[site], calls, total_us)
+        for kernel, site, calls, total_us in rows.site_times
     ]
-    site_ids = _shared_ids(connection, sites, [site for _, site in called], _site)
-    values = [
-        (run_id, kernel_id, site_id, site.calls, site.total_us)
-        for (kernel_id, site), site_id in zip(called, site_ids, strict=True)
-    ]
-    insert_many(connection, site_times, _SITE_TIME, sorted(values))
+    # In key order, the pages of a table fill up instead of splitting.
+    insert_many(connection, measurements, _MEASUREMENT, sorted(measured))
+    insert_many(connection, site_times, _SITE_TIME, sorted(called))
 
 
 def load_all_kernels(connection: Connection, run: Run) -> list[Kernel]:
@@ -115,67 +97,6 @@ def load_kernels(
         for batch in batches(row_ids)
         for row in _rows(connection, run, measurements.c.kernel_id.in_(batch))
     }
-
-
-def _shared_ids(
-    connection: Connection,
-    table: Table,
-    items: Sequence[T],
-    row_of: Callable[[T], Mapping[str, Hashable]],
-) -> list[int]:
-    """For each item, the id of its row in a table of content that runs share."""
-    rows = list(map(row_of, items))
-    digests = [known_digest(*row.values()) for row in rows]
-    ids = intern(connection, table, dict(zip(digests, rows, strict=True)))
-    return [ids[digest] for digest in digests]
-
-
-def _identity(observed: Observation) -> dict[str, Hashable]:
-    """In the order of `Observation.id`, so that the row's digest is that id."""
-    return {"op": observed.op, **observed.arguments._asdict()}
-
-
-def _traits(observed: Observation) -> dict[str, Hashable]:
-    return {
-        "category": observed.reported.category,
-        "compute_spec": observed.reported.compute_spec,
-        "gemm": observed.reported.gemm,
-        "gpu_kernels": observed.gpu_kernels,
-    }
-
-
-def _classification(kernel: Kernel) -> dict[str, Hashable]:
-    work = kernel.work
-    batch, m, n, k = work.gemm or (None,) * 4
-    return {
-        "category": work.category,
-        "family": work.family,
-        "compute_spec": work.compute_spec,
-        "work_source": work.source,
-        "batch": batch,
-        "m": m,
-        "n": n,
-        "k": k,
-        # These two follow from the rest, and are stored for users' SQL.
-        "shape": kernel.shape,
-        "precision": kernel.precision,
-    }
-
-
-def _site(site: CallSite) -> dict[str, Hashable]:
-    return {"modules": site.modules, "phase": site.phase}
-
-
-def _figures(kernel: Kernel) -> tuple[Any, ...]:
-    """The values for the columns of `_MEASUREMENT` that follow the ids."""
-    reported = kernel.observed.reported
-    return (
-        *kernel.observed.timing,
-        *(reported.flops, reported.bytes, reported.l2_bytes, reported.l1_bytes),
-        *(reported.tflops, reported.tb_per_s, kernel.work.flops, kernel.work.bytes),
-        ",".join(kernel.flags),
-        *_metrics_of(kernel.placement),
-    )
 
 
 def _rows(
@@ -216,7 +137,7 @@ def _kernel(row: dict[str, Any], called: tuple[CallSite, ...] = ()) -> Kernel:
         arguments=Arguments(*_arguments_in(row)),
         timing=Timing(int(calls) if calls.is_integer() else calls, *times),
         reported=reported,
-        gpu_kernels=tuple(row["gpu_kernels"]),
+        gpu_kernels=tuple(row["reported_gpu_kernels"]),
         sites=called,
     )
     work = Work(
@@ -229,7 +150,7 @@ def _kernel(row: dict[str, Any], called: tuple[CallSite, ...] = ()) -> Kernel:
         source=row["work_source"],
         flags=work_flags,
     )
-    metrics = {name: row[name] for name in _METRICS}
+    metrics = {name: row[name] for name in METRICS}
     return Kernel(observed, work, Placement(**metrics, flags=placement_flags))
 
 

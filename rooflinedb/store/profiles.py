@@ -20,7 +20,7 @@ def save_profile(connection: Connection, profile: Profile) -> int:
     """The id of this version of a profile, which is stored if it is new."""
     document = _document(profile)
     key = digest(json.dumps(document, sort_keys=True), length=32)
-    return intern(connection, profiles, {key: {"document": document}})[key]
+    return intern(connection, profiles, ["document"], {key: [document]})[key]
 
 
 def load_profile_of(connection: Connection, run: Run) -> Profile:

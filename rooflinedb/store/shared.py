@@ -18,7 +18,10 @@ def batches(items: Collection[T]) -> Iterator[list[T]]:
 
 
 def intern(
-    connection: Connection, table: Table, rows: Mapping[str, Mapping[str, Any]]
+    connection: Connection,
+    table: Table,
+    names: Sequence[str],
+    rows: Mapping[str, Sequence[Any]],
 ) -> dict[str, int]:
     """The id of each row, by its digest. Rows that are new are inserted.
 
@@ -27,7 +30,10 @@ def intern(
     known = _ids(connection, table, rows)
     new = [digest for digest in rows if digest not in known]
     if new:
-        values = [{"digest": digest, **rows[digest]} for digest in new]
+        values = [
+            {"digest": digest, **dict(zip(names, rows[digest], strict=True))}
+            for digest in new
+        ]
         connection.execute(table.insert(), values)
     return known | _ids(connection, table, new)
 

@@ -4,17 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.ranks import pool_ranks
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
+from rooflinedb.hardware import load_profile
 from rooflinedb.readers import read_report, reports_in
 from rooflinedb.readers.manifest import read_manifest
 from rooflinedb.records import Profile, Public, Result, Run, Tags
 from rooflinedb.store import Store
-from rooflinedb.store.analyses import save_analysis
+from rooflinedb.store.analyses import Packed, save_packed
 from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs, labels_like
 from rooflinedb.usecases.profiles import (
@@ -38,10 +41,20 @@ class Job:
 
 @dataclass(frozen=True)
 class Ingested(Result):
+    """What became of one job."""
+
     status: Public[str]  # stored, replaced or unchanged
     run: Public[Run]
     warnings: Public[list[str]]
-    analysis: RunAnalysis
+    kernels: tuple[Kernel, ...]
+
+
+class Prepared(NamedTuple):
+    """A job's run before it is stored."""
+
+    packed: Packed
+    warnings: list[str]
+    kernels: tuple[Kernel, ...]  # which a dry run prints
 
 
 def jobs_for(
@@ -75,35 +88,50 @@ def jobs_in_manifest(manifest: Path, defaults: Tags) -> tuple[list[Job], list[st
     return [job(*entry) for entry in entries], warnings
 
 
-def analyse(store: Store, job: Job) -> tuple[RunAnalysis, list[str]]:
-    """The run that a job would become, and doubts about the job itself."""
-    tags = checked(job.tags)
-    given = job.profile or (
-        find_profile(store, tags.hardware) if tags.hardware else None
-    )
+def analyse(store: Store | None, job: Job) -> tuple[RunAnalysis, list[str]]:
+    """The run that a job would become, and doubts about the job itself.
+
+    Without a store, the hardware must be a built-in profile or a file.
+    """
+    tags, given = checked(job.tags), job.profile
+    if tags.hardware and not given:
+        given = (
+            find_profile(store, tags.hardware) if store else load_profile(tags.hardware)
+        )
     reports = [read_report(path) for path in job.paths]
     report = pool_ranks(reports) if len(reports) > 1 else reports[0]
     profile = profile_for(report, given)
     return RunAnalysis.of(report, profile, tags), [*wrong_device(report, profile)]
 
 
-def ingest(
-    store: Store, job: Job, overwrite: bool = False, dry_run: bool = False
-) -> Ingested:
+def prepare(store: Store | None, job: Job) -> Prepared:
+    """All the work of a job that needs no lock."""
     analysis, doubts = analyse(store, job)
-    tags, warnings = checked(job.tags), [*doubts, *analysis.warnings]
+    return Prepared(
+        Packed.of(analysis), [*doubts, *analysis.warnings], analysis.kernels
+    )
+
+
+def ingest(
+    store: Store,
+    job: Job,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    prepared: Prepared | None = None,
+) -> Ingested:
+    """Stores one run in one transaction, unless it is stored already."""
+    packed, warnings, kernels = prepared or prepare(store, job)
+    tags = checked(job.tags)
     if dry_run and not store.exists():
-        label = tags.label or next(_labels(analysis.run))
-        return Ingested(
-            "stored", replace(analysis.run, label=label), warnings, analysis
-        )
+        label = tags.label or next(_labels(packed.run))
+        return Ingested("stored", replace(packed.run, label=label), warnings, kernels)
     with store.reading() if dry_run else store.writing(create=True) as connection:
-        status, run = _place(connection, analysis.run, tags, overwrite)
+        status, run = _place(connection, packed.run, tags, overwrite)
         if status == "unchanged":
-            warnings = [*outdated(load_profile_of(connection, run), analysis.profile)]
+            warnings = [*outdated(load_profile_of(connection, run), packed.profile)]
         elif not dry_run:
-            run = save_analysis(connection, replace(analysis, run=run))
-    return Ingested(status, run, warnings, analysis)
+            run = save_packed(connection, packed._replace(run=run))
+    return Ingested(status, run, warnings, kernels)
 
 
 def _place(
