@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/.installed
 
-.PHONY: demo test coverage lint install constraints
+.PHONY: demo test coverage lint docs install constraints
 
 demo: $(ENV)
 	$(BIN)/rooflinedb demo
@@ -18,6 +18,9 @@ lint: $(ENV)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(ENV)
+	$(BIN)/python docs/regenerate.py
 
 install: $(ENV)
 

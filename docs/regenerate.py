@@ -16,6 +16,7 @@ import os
 import re
 import subprocess
 import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,6 +27,7 @@ BLOCK = re.compile(
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
 FILE_NAME = re.compile(r'title="(.+)"')
 EXIT_CODE = re.compile(r"# exits (\d+)$")
+STARTED = datetime.now(UTC)
 
 
 def environment() -> dict[str, str]:
@@ -38,6 +40,14 @@ def environment() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",  # keeps warnings in their place among the results
     }
+
+
+def steadied(output: str, folder: Path) -> str:
+    """Puts fixed values in place of the folder and the clock."""
+    output = output.replace(str(folder), "/home/you")
+    for moment in (STARTED, datetime.now(UTC)):  # midnight may pass meanwhile
+        output = output.replace(f"{moment:%Y-%m-%d}", "2026-03-23")
+    return re.sub(r"-\d{10}\.xlsx", "-1774224000.xlsx", output)
 
 
 def output_of(command: str, folder: Path) -> str:
@@ -54,7 +64,7 @@ def output_of(command: str, folder: Path) -> str:
     stated = EXIT_CODE.search(command)
     if done.returncode != (int(stated[1]) if stated else 0):
         sys.exit(f"$ {command}\n{done.stdout}It exited with {done.returncode}.")
-    lines = done.stdout.replace(str(folder), "/home/you").rstrip().splitlines()
+    lines = steadied(done.stdout, folder).rstrip().splitlines()
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 import typer.main
 
 import rooflinedb
@@ -54,6 +55,24 @@ def test_every_command_and_option_is_documented(bare_cli):
             f"rooflinedb {name}"
             in bare_cli(*name.split(), "--help").out.partition("\n")[2]
         )
+
+
+def test_every_command_has_an_example():
+    names = [name for name, _ in commands(typer.main.get_command(app))]
+    assert missing_from("examples.md", [f"$ rooflinedb {name}" for name in names]) == []
+
+
+@pytest.mark.parametrize(
+    "flag", ["--html", "--xlsx", "--markdown", "--plot", "--csv", "--top"]
+)
+def test_a_shared_option_is_listed_with_the_commands_that_have_it(flag):
+    lines = (ROOT / "docs" / "commands.md").read_text("utf-8").splitlines()
+    row = next(line for line in lines if line.startswith(f"| `{flag}"))
+    assert set(re.findall(r"`(\w+)`", row.split("|")[3])) == {
+        name
+        for name, command in commands(typer.main.get_command(app))
+        if any(flag in parameter.opts for parameter in command.params)
+    }
 
 
 def test_every_public_name_field_and_flag_is_documented():
