@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 ENV := .venv/.installed
+export DENO_NO_UPDATE_CHECK := 1
 
 .PHONY: demo test coverage lint docs install constraints
 
@@ -18,6 +19,8 @@ lint: $(ENV)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deno lint
+	$(BIN)/deno fmt --check
 
 docs: $(ENV)
 	$(BIN)/python docs/regenerate.py
@@ -25,13 +28,13 @@ docs: $(ENV)
 install: $(ENV)
 
 # Pins today's newest versions. Libraries are pinned for this Python alone, since a
-# later one may have no wheels for them; the two checkers are pinned for every Python.
+# later one may have no wheels for them; the checkers are pinned for every Python.
 constraints:
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
 	version=$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_python_version())'); \
 	{ echo '# The versions that development and CI use. `make constraints` renews them.'; \
-	  $(BIN)/pip freeze --exclude-editable | sed -E "/^(ruff|mypy)==/!s/$$/; python_version == '$$version'/"; \
+	  $(BIN)/pip freeze --exclude-editable | sed -E "/^(deno|ruff|mypy)==/!s/$$/; python_version == '$$version'/"; \
 	} > constraints.txt
 
 $(ENV): pyproject.toml constraints.txt

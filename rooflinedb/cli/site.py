@@ -35,11 +35,20 @@ def site(
             Settings.depth,
         ),
     ] = None,
+    repository_url: Annotated[
+        str | None,
+        setting(
+            "--repository-url",
+            "Link commits and ranges of commits into this repository.",
+            "URL",
+            "no links",
+        ),
+    ] = None,
     commit_url: Annotated[
         str | None,
         setting(
             "--commit-url",
-            "Link commits here; {commit} stands for one.",
+            "Link commits here instead; {commit} stands for one.",
             "URL",
             "no links",
         ),
@@ -55,7 +64,7 @@ def site(
     """Write the whole database as static pages.
 
     \b
-    rooflinedb site public --commit-url 'https://example.org/repo/commit/{commit}'
+    rooflinedb site public --repository-url https://example.org/team/repo
     """
     from rooflinedb.store import Store
     from rooflinedb.usecases.site import build_site
@@ -64,6 +73,7 @@ def site(
         db=db,
         detail=detail,
         depth=depth,
+        repository_url=repository_url,
         commit_url=commit_url,
         main_branch=main_branch,
         title=title,

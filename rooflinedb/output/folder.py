@@ -11,6 +11,7 @@ from rooflinedb.digests import digest
 from rooflinedb.errors import OutputError
 from rooflinedb.files import data_folder, write_text
 from rooflinedb.output.model import Document
+from rooflinedb.output.render.html import html_text
 from rooflinedb.text import slug
 from rooflinedb.version import __version__
 
@@ -24,6 +25,12 @@ def page_name(kind: str, *parts: str) -> str:
     return f"{kind}-{words}-{digest(*parts, length=8)}.html"
 
 
+def _release_digest() -> str:
+    """Changes with the version and with any template, script or style sheet."""
+    files = sorted(data_folder("templates").rglob("*.*"))
+    return digest(__version__, *(file.read_bytes() for file in files))
+
+
 class PageFolder:
     """Keeps a ledger of each page's inputs, and renders it only when they change."""
 
@@ -32,13 +39,9 @@ class PageFolder:
         self.written = self.kept = self.removed = 0
         self._old: dict[str, Any] = {}
         self._new: dict[str, Any] = {}
-        templates = sorted(data_folder("templates").glob("*.*"))
-        self._release = digest(
-            __version__, *(t.read_text(encoding="utf-8") for t in templates)
-        )
-        with suppress(
-            OSError, ValueError, TypeError
-        ):  # without a ledger, all is rendered
+        self._release = _release_digest()
+        # Without a ledger, every page is rendered.
+        with suppress(OSError, ValueError, TypeError):
             self._old = dict(json.loads((path / _LEDGER).read_bytes()))
 
     def page(
@@ -50,8 +53,6 @@ class PageFolder:
             case [old_stamp, memo] if old_stamp == stamp and self._is_ours(name):
                 self.kept += 1
             case _:
-                from rooflinedb.output.render.html import html_text  # loads Matplotlib
-
                 self.claim(name)
                 document, memo = build()
                 write_text(self.path / name, html_text(document))
@@ -60,6 +61,7 @@ class PageFolder:
         return memo
 
     def claim(self, name: str) -> None:
+        """Refuses a name that a file of someone else has."""
         if (self.path / name).exists() and not self._is_ours(name):
             raise OutputError(
                 f"{self.path / name} was not written by rooflinedb, and is left as it "
@@ -67,6 +69,7 @@ class PageFolder:
             )
 
     def finish(self) -> None:
+        """Removes our pages that this build did not ask for, and saves the ledger."""
         for name in self._old.keys() - self._new.keys():
             if re.fullmatch(r"[\w-]+\.html", name) and self._is_ours(name):
                 (self.path / name).unlink()

@@ -1,16 +1,25 @@
 """A document: an answer, then its evidence, in no particular medium."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, Flag, auto
-from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from rooflinedb import formatting
 from rooflinedb.analysis.kernel import Kernel
-from rooflinedb.analysis.roofline.geometry import Plot
+from rooflinedb.analysis.roofline.geometry import Line, Plot
+from rooflinedb.text import shorten
+
+if TYPE_CHECKING:  # it loads NumPy
+    from rooflinedb.analysis.series.lineages import Lineage
 
 T = TypeVar("T")
+
+_PALETTE_SIZE = 6
+# These keep their colour from chart to chart.
+_USUAL_CATEGORIES = ("GEMM", "elementwise", "SDPA_fwd")
 
 
 class Medium(Flag):
@@ -161,6 +170,38 @@ class RooflineChart:
     title: str = "Roofline"
     label_all: bool = False
 
+    @cached_property
+    def by_level(self) -> bool:
+        """Whether a kernel has a dot for each memory level, which then colours it."""
+        return any(point.level != "hbm" for point in self.plot.points)
+
+    @cached_property
+    def colours(self) -> dict[str, int]:
+        """The place in the palette of each level, or of the heaviest categories."""
+        if self.by_level:
+            return {"HBM": 0, "L2": 1, "L1": 2}
+        weights: Counter[str] = Counter()
+        for point in self.plot.points:
+            dot = self.dots[point.side, point.kernel.id]
+            weights[dot.category] += round(dot.share * 1e6)
+        heaviest = [name for name, _ in weights.most_common(_PALETTE_SIZE)]
+        usual = {n: i for i, n in enumerate(_USUAL_CATEGORIES) if n in heaviest}
+        spare = (i for i in range(_PALETTE_SIZE) if i not in usual.values())
+        return {n: usual[n] if n in usual else next(spare) for n in heaviest}
+
+    @property
+    def two_sets_of_roofs(self) -> bool:
+        """Whether the two sides have different ceilings."""
+        return any(line.side for line in self.plot.lines)
+
+    def device_of(self, line: Line) -> str:
+        """What goes before a roof's name, where the sides have roofs of their own."""
+        if not self.two_sets_of_roofs:
+            return ""
+        differ = len(set(self.devices)) > 1
+        names = self.devices if differ else ("baseline", "candidate")
+        return f"{shorten(names[line.side], 16)} "
+
 
 @dataclass(frozen=True)
 class Waterfall:
@@ -182,17 +223,67 @@ class Stacks:
     note: str = ""
 
 
+Chart = RooflineChart | Waterfall | Stacks
+
+
+class RunPoint(NamedTuple):
+    """A run on the axis of a chart over commits, and where it leads."""
+
+    label: str
+    date: str
+    href: str | None
+    commit: str | None
+    commit_href: str | None
+    commits: str | None  # since the run before
+    commits_href: str | None
+    comparison_href: str | None
+
+
+class Event(NamedTuple):
+    """Something that a chart over commits marks at a run."""
+
+    run: int  # its position
+    kind: str
+    label: str  # on the chart
+    text: str
+
+
+class Curve(NamedTuple):
+    """A value for each run."""
+
+    name: str
+    colour: str  # a class of templates/styles/theme.css
+    values: Sequence[float | None]
+
+
+class Lane(NamedTuple):
+    """Curves that share an axis of values."""
+
+    title: str
+    unit: Unit
+    lines: Sequence[Curve]
+
+
 @dataclass(frozen=True)
 class TrendChart:
+    """Totals over commits. Only a page draws it."""
+
     title: str
-    labels: Sequence[str]
-    times: Mapping[str, Sequence[float | None]]
-    efficiency: Sequence[float | None]
-    events: Mapping[str, Sequence[int]]  # the positions of each kind of event
+    runs: Sequence[RunPoint]
+    lanes: Sequence[Lane]
+    events: Sequence[Event]
     note: str = ""
 
 
-Chart = RooflineChart | Waterfall | Stacks | TrendChart
+@dataclass(frozen=True)
+class KernelMap:
+    """Each row of the numbered table over commits. Only a page draws it."""
+
+    title: str
+    runs: Sequence[RunPoint]
+    lineages: Sequence["Lineage"]
+    events: Sequence[Sequence[Event]]
+    note: str = ""
 
 
 class Figure(NamedTuple):
@@ -213,7 +304,7 @@ class Link(NamedTuple):
 class Notice(NamedTuple):
     """Something that a page puts in a box of its own, with ways to look into it."""
 
-    kind: str  # regression or suspect
+    kind: str  # regression, suspect or slower
     text: str
     links: Sequence[Link] = ()
 
@@ -227,7 +318,7 @@ class Document:
     answer: Sequence[str] = ()
     figures: Sequence[Figure] = ()
     warnings: Sequence[str] = ()
-    sections: Sequence[Table[Any] | Chart] = ()
+    sections: Sequence[Table[Any] | Chart | TrendChart | KernelMap] = ()
     parts: Sequence["Document"] = ()
     # The rest is for pages only.
     links: Sequence[Link] = ()  # up to the pages above this one
@@ -235,25 +326,15 @@ class Document:
     notices: Sequence[Notice] = ()
     history_href: str | None = None  # a kernel's history, once its id is appended
 
-    def sections_in(self, medium: Medium) -> list[Table[Any] | Chart]:
-        """The charts that the medium can draw, and its tables that have rows."""
-        return [
-            section
-            for section in self.sections
-            if (
-                section.rows and medium in section.media
-                if isinstance(section, Table)
-                else medium in Medium.WIDE
-            )
-        ]
-
     def tables_in(self, medium: Medium) -> list[Table[Any]]:
         """The medium's tables that have rows."""
-        return [
-            section
-            for section in self.sections_in(medium)
-            if isinstance(section, Table)
-        ]
+        tables = (section for section in self.sections if isinstance(section, Table))
+        return [table for table in tables if table.rows and medium in table.media]
+
+    @property
+    def charts(self) -> list[Chart]:
+        """The charts that can be drawn as images."""
+        return [section for section in self.sections if isinstance(section, Chart)]
 
     def walk(self) -> Iterator["Document"]:
         """The document, then its parts."""

@@ -29,7 +29,7 @@ from rooflinedb.output.documents.projection import projection_document
 from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.documents.search import search_document
 from rooflinedb.output.documents.verdicts import changes_document, check_document
-from rooflinedb.output.model import Document, RooflineChart, Table
+from rooflinedb.output.model import Document, RooflineChart
 from rooflinedb.output.render.templates import environment
 from rooflinedb.records import Profile, Result, Run
 from rooflinedb.records.result import public_types
@@ -78,12 +78,11 @@ def figure(result: Result) -> "Figure":
     """The result's roofline, or else its first chart."""
     from rooflinedb.output.charts import draw
 
-    sections = [s for part in _document(result).walk() for s in part.sections]
-    charts = [section for section in sections if not isinstance(section, Table)]
+    charts = [chart for part in _document(result).walk() for chart in part.charts]
     if not charts:
         raise OutputError(f"This {type(result).__name__} has no chart to draw.")
     rooflines = [chart for chart in charts if isinstance(chart, RooflineChart)]
-    return draw((rooflines or charts)[0]).figure
+    return draw((rooflines or charts)[0])
 
 
 def _document(result: Result) -> Document:

@@ -3,6 +3,7 @@
 import numpy as np
 from sqlalchemy import Connection, bindparam, case, func, select
 
+from rooflinedb.analysis.detection import Floats
 from rooflinedb.analysis.series.tracks import BOUND_CODES, Night
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
@@ -31,3 +32,12 @@ def load_night(connection: Connection, run: Run) -> Night:
     columns = list(zip(*rows, strict=True))
     ids, traits, bounds = (np.array(column, dtype=np.int32) for column in columns[:3])
     return Night(ids, traits, bounds, *(np.array(c, dtype=float) for c in columns[3:]))
+
+
+def load_efficiencies(connection: Connection, run: Run) -> Floats:
+    """Each kernel's efficiency in the order of the run's night; NaN where unknown."""
+    query = _NIGHT.with_only_columns(_column.efficiency_pct)
+    values = connection.scalars(query, {"run_id": run.id}).all()
+    if not values:
+        raise RunError(f"Run {run.name} was deleted meanwhile. Run the command again.")
+    return np.array(values, dtype=float)

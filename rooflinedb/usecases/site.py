@@ -1,23 +1,26 @@
 """The whole database as static pages."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.analysis.series.history import history_of
-from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.errors import RunError
+from rooflinedb.output.documents import navigation
 from rooflinedb.output.documents.common import Links
 from rooflinedb.output.documents.comparison import comparison_document
-from rooflinedb.output.documents.history import series_document
-from rooflinedb.output.documents.index import Overview, index_document
+from rooflinedb.output.documents.index import index_document
 from rooflinedb.output.documents.matrix import matrix_document
+from rooflinedb.output.documents.navigation import HOME, Surroundings
+from rooflinedb.output.documents.overview import Overview, headline_shifts, overview_of
 from rooflinedb.output.documents.run import run_document
+from rooflinedb.output.documents.series import series_document
 from rooflinedb.output.folder import PageFolder, page_name
 from rooflinedb.output.model import Document, Link
 from rooflinedb.records import Public, Result, Run
@@ -27,13 +30,11 @@ from rooflinedb.store.analyses import load_analysis
 from rooflinedb.store.runs import Where, load_aliases, profile_digests
 from rooflinedb.text import clean
 from rooflinedb.usecases.compare import matrix
-from rooflinedb.usecases.gate import Gate
+from rooflinedb.usecases.review import review_of
 from rooflinedb.usecases.select import Line
-from rooflinedb.usecases.series import StoredSource, changes_among, lines_in, runs_of
+from rooflinedb.usecases.series import lines_in, runs_of
 
-_HEAVIEST, _CHANGED = 15, 25  # kernels whose history a series page shows
 _BRANCH_PAGES = 2  # the gate looks no further back on a branch
-_HOME = Link("All series", "index.html")
 _MATRIX = Link("Accelerators", "matrix.html")
 
 Task = Callable[[], object]
@@ -41,6 +42,8 @@ Task = Callable[[], object]
 
 @dataclass(frozen=True)
 class Built(Result):
+    """Where the site starts, and how many pages the build touched."""
+
     index: Public[str]
     written: Public[int]
     kept: Public[int]
@@ -53,170 +56,166 @@ def build_site(
     settings: Settings,
     progress: Callable[[Sequence[Task]], Iterable[Task]] = iter,
 ) -> Built:
+    """Writes the pages whose inputs have changed, and removes those that are gone."""
     pages = PageFolder(folder)
-    pages.claim(_HOME.href)
-    for task in progress(_Site(store, pages, settings).tasks()):
-        task()
+    pages.claim(HOME.href)
+    site = _Site(store, pages, settings)
+    # The series come first: what they find decides which runs get pages.
+    for stage in (site.series_tasks, site.other_tasks):
+        for task in progress(stage()):
+            task()
     pages.finish()
-    return Built(str(folder / _HOME.href), pages.written, pages.kept, pages.removed)
+    return Built(str(folder / HOME.href), pages.written, pages.kept, pages.removed)
 
 
 class _Site:
     def __init__(self, store: Store, pages: PageFolder, settings: Settings) -> None:
         self._store, self._pages, self._settings = store, pages, settings
-        self._overviews: list[Overview] = []
+        self._overviews: dict[Line, Overview] = {}
         self._load = lru_cache(maxsize=2)(self._load_by_id)
         lines = lines_in(store, Where(), settings.main_branch)
         self._runs = {line: runs_of(store, line) for line in lines}
-        self._by_id = {run.id: run for runs in self._runs.values() for run in runs}
         if not self._runs:
             raise RunError(
                 "There are no runs to publish. `rooflinedb ingest` stores one."
             )
+        self._by_id = {run.id: run for runs in self._runs.values() for run in runs}
+        self._before = _predecessors(self._runs.values())
         with store.reading() as connection:
-            self._profiles, self._aliases = (
-                profile_digests(connection),
-                load_aliases(connection),
-            )
+            self._profiles = profile_digests(connection)
+            self._aliases = load_aliases(connection)
         # Branches come and go without end, so only the latest have pages.
-        branches = sorted(
-            (x for x in lines if x.branch), key=lambda x: self._runs[x][-1].place()
-        )
-        self._lines = [x for x in lines if not x.branch] + branches[
-            -max(settings.detail, 1) :
-        ]
-        detailed = (run for line in self._lines for run in self._detailed(line))
-        self._links = Links(
-            settings.commit_url, {run.id: _name("run", run) for run in detailed}
-        )
+        branches = [line for line in lines if line.branch]
+        branches.sort(key=lambda line: self._runs[line][-1].place())
+        self._lines = [line for line in lines if not line.branch]
+        self._lines += branches[-max(settings.detail, 1) :]
 
-    def tasks(self) -> list[Task]:
+    def series_tasks(self) -> list[Task]:
+        return [partial(self._series_page, line) for line in self._lines]
+
+    def other_tasks(self) -> list[Task]:
+        landmarks = (i for o in self._overviews.values() for i in o.landmark_ids)
+        links = self._links(self._lines, landmarks)
         tasks: list[Task] = []
-        for line in self._lines:
-            steps = self._steps(line)
-            for run in self._detailed(line):
-                if run.id in steps:
-                    tasks.append(partial(self._step_page, line, steps[run.id], run))
-                tasks.append(partial(self._run_page, line, run))
-            tasks.append(partial(self._series_page, line))
-        return [*tasks, self._matrix_page, self._index_page]
+        for line, overview in self._overviews.items():
+            paged = [run for run in self._runs[line] if links.run(run)]
+            for position, run in enumerate(paged):
+                earlier, later = paged[:position][-1:], paged[position + 1 :][:1]
+                around = Surroundings(overview, links, run, earlier, later)
+                if links.comparison(run):
+                    tasks.append(partial(self._comparison_page, around))
+                tasks.append(partial(self._run_page, around))
+        return [*tasks, partial(self._matrix_page, links), self._index_page]
 
-    def _detailed(self, line: Line) -> list[Run]:
-        count = (
-            min(self._settings.detail, _BRANCH_PAGES)
-            if line.branch
-            else self._settings.detail
+    def _links(self, lines: Iterable[Line], landmarks: Iterable[int | None]) -> Links:
+        """To the latest runs of these lines, and to the runs around their changes."""
+        detail, paged = self._settings.detail, []
+        if detail:
+            paged = [self._by_id[run_id] for run_id in landmarks]
+            for line in lines:
+                count = min(detail, _BRANCH_PAGES) if line.branch else detail
+                paged += self._runs[line][-count:]
+        return replace(
+            self._outward_links(),
+            run_pages={run.id: _name("run", run) for run in paged},
+            comparison_pages={
+                run.id: _name("compare", run) for run in paged if run.id in self._before
+            },
         )
-        return self._runs[line][-count:] if count else []
 
-    def _steps(self, line: Line) -> dict[int | None, Run]:
-        """For each run with a page, the included run before it."""
-        steps, before = {}, None
-        for earlier, run in pairwise(self._runs[line]):
-            before = earlier if earlier.excluded is None else before
-            if before and self._links.run(run):
-                steps[run.id] = before
-        return steps
+    def _outward_links(self) -> Links:
+        settings = self._settings
+        return Links(settings.commit_url, repository_url=settings.repository_url)
 
     def _inputs(self, runs: Iterable[Run], *more: object) -> str:
+        """All that a page of these runs depends on."""
         stamps = [(run, self._profiles.get(run.id)) for run in runs]
-        return repr((stamps, self._settings.commit_url, more))
+        return repr((stamps, self._outward_links(), more))
 
     def _load_by_id(self, run_id: int | None) -> RunAnalysis:
         with self._store.reading() as connection:
             return load_analysis(connection, self._by_id[run_id])
 
     def _write(
-        self, name: str, inputs: str, build: Callable[[], Document], *links: Link
+        self, name: str, inputs: str, build: Callable[[], Document], **placing: Any
     ) -> None:
-        self._pages.page(
-            name,
-            (inputs, links),
-            lambda: (replace(build(), links=[_HOME, *links]), None),
-        )
+        """`placing` holds the fields of a Document that tie it into the site."""
 
-    def _run_page(self, line: Line, run: Run) -> None:
+        def placed() -> tuple[Document, None]:
+            return replace(build(), **placing), None
+
+        self._pages.page(name, (inputs, placing), placed)
+
+    def _run_page(self, around: Surroundings) -> None:
         def build() -> Document:
-            return run_document(self._load(run.id), Links(self._settings.commit_url))
+            return run_document(self._load(run.id), self._outward_links())
 
-        self._write(_name("run", run), self._inputs([run]), build, _series_link(line))
+        run = around.run
+        inputs = self._inputs([run])
+        self._write(_name("run", run), inputs, build, **navigation.of_run(around))
 
-    def _step_page(self, line: Line, before: Run, run: Run) -> None:
+    def _comparison_page(self, around: Surroundings) -> None:
+        def build() -> Document:
+            sides = self._load(before.id), self._load(run.id)
+            found = compare(*sides, self._aliases, least)
+            return comparison_document(found, self._outward_links())
+
+        run, before = around.run, self._before[around.run.id]
         least = self._settings.compare_min_change
-
-        # No link to the earlier run: its page goes first, and this one need not follow.
-        def build() -> Document:
-            found = compare(
-                self._load(before.id), self._load(run.id), self._aliases, least
-            )
-            return comparison_document(found, Links(self._settings.commit_url))
-
-        links = _series_link(line), Link(run.label, _name("run", run))
-        self._write(
-            _name("compare", run),
-            self._inputs([before, run], self._aliases, least),
-            build,
-            *links,
-        )
+        inputs = self._inputs([before, run], self._aliases, least)
+        placing = navigation.of_comparison(around, before)
+        self._write(_name("compare", run), inputs, build, **placing)
 
     def _series_page(self, line: Line) -> None:
-        runs, href = self._runs[line], _series_link(line).href
+        runs, page = self._runs[line], _series_link(line)
 
-        def build() -> tuple[Document, dict[str, Any]]:
-            source, recent = StoredSource(self._store), runs[-self._settings.depth :]
-            changes = changes_among(recent, source, self._settings.min_change)
-            changed = {change.id for change in changes.changes[:_CHANGED] if change.id}
-            history = history_of(Series(recent, source), None, _HEAVIEST, changed)
-            judged = next((run for run in reversed(runs) if run.excluded is None), None)
-            check = (
-                Gate.of(self._store, line, self._settings).judge(judged, None, source)
-                if judged
-                else None
+        def build() -> tuple[Document, Any]:
+            review = review_of(self._store, line, runs, self._settings)
+            around = (run.id for shift in headline_shifts(review) for run in shift.runs)
+            links = self._links([line], around)
+            document = replace(
+                series_document(review, page.text, links),
+                **navigation.of_series(runs[-1], links),
             )
-            steps = {i: _name("compare", self._by_id[i]) for i in self._steps(line)}
-            latest = self._load(runs[-1].id)
-            page = series_document(
-                runs, latest, history, changes, check, self._links, Links(None, steps)
-            )
-            overview = Overview.of(
-                runs, latest, line.branch, href, changes, check, self._links
-            )
-            return replace(page, title=overview.name, links=[_HOME, _MATRIX]), asdict(
-                overview
-            )
+            overview = overview_of(review, page, line.branch, links)
+            return document, msgspec.to_builtins(overview)
 
         main = self._runs.get(replace(line, branch=None), []) if line.branch else []
         judged_by = [run for run in main if run.place() < runs[-1].place()]
         inputs = self._inputs([*judged_by, *runs], self._aliases, self._settings)
-        self._overviews.append(Overview(**self._pages.page(href, inputs, build)))
+        kept = self._pages.page(page.href, inputs, build)
+        self._overviews[line] = msgspec.convert(kept, Overview)
 
-    def _matrix_page(self) -> None:
+    def _matrix_page(self, links: Links) -> None:
         def build() -> Document:
-            return matrix_document(
-                matrix(self._store, None, self._settings.main_branch), self._links
-            )
+            if not latest:
+                return Document(title="All runs are excluded")
+            found = matrix(self._store, None, self._settings.main_branch)
+            return matrix_document(found, links)
 
-        included = (
-            [run for run in runs if run.excluded is None]
-            for runs in self._runs.values()
-        )
-        latest = [run for runs in included for run in runs[-1:]]
-        inputs = self._inputs(
-            latest, self._aliases, [*map(self._links.run, latest)], self._settings
-        )
-        self._write(
-            _MATRIX.href,
-            inputs,
-            build if latest else lambda: Document(title="All runs are excluded"),
-        )
+        latest: list[Run] = []
+        for runs in self._runs.values():
+            latest += [run for run in runs if run.excluded is None][-1:]
+        pages = [links.run(run) for run in latest]
+        inputs = self._inputs(latest, self._aliases, pages, self._settings)
+        self._write(_MATRIX.href, inputs, build, links=[HOME])
 
     def _index_page(self) -> None:
-        document = index_document(
-            self._overviews, clean(self._settings.title), [_MATRIX]
-        )
-        self._pages.page(
-            _HOME.href, (self._overviews, self._settings), lambda: (document, None)
-        )
+        overviews, title = list(self._overviews.values()), clean(self._settings.title)
+        build = partial(index_document, overviews, title, [_MATRIX])
+        self._write(HOME.href, repr((overviews, title)), build)
+
+
+def _predecessors(series: Iterable[Sequence[Run]]) -> dict[int | None, Run]:
+    """For each run that has one, the last included run before it."""
+    found = {}
+    for runs in series:
+        before = None
+        for earlier, run in pairwise(runs):
+            before = earlier if earlier.excluded is None else before
+            if before:
+                found[run.id] = before
+    return found
 
 
 def _name(kind: str, run: Run) -> str:
@@ -225,4 +224,5 @@ def _name(kind: str, run: Run) -> str:
 
 def _series_link(line: Line) -> Link:
     parts = [part for part in (line.model, line.hardware, line.branch) if part]
-    return Link(" on ".join(parts), page_name("series", *parts))
+    branch = f", branch {line.branch}" if line.branch else ""
+    return Link(f"{line.model} on {line.hardware}{branch}", page_name("series", *parts))

@@ -15,4 +15,4 @@ def test_history_as_sparklines_and_csv(cli, store):
 def test_history_says_when_the_modelled_share_moved(cli, store):
     store_night(store, 0, [*night(0), timed("attention", us=1200)])
     store_night(store, 1, night(1))
-    assert "modelled share of the time varies" in cli("history").out
+    assert "whose work is known varies" in cli("history").out

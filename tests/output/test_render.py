@@ -127,7 +127,7 @@ def test_labels_of_crowded_dots_do_not_overlap():
     crowd = analysed(
         [gemm(f"kernel_number_{i}", k=1024 + i, us=10 + i / 10) for i in range(30)]
     )
-    [axes] = draw(run_document(crowd).sections[0]).figure.axes
+    [axes] = draw(run_document(crowd).charts[0]).axes
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) >= 8
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))

@@ -19,18 +19,19 @@ def pages():
 
 
 def test_a_rebuild_renders_what_changed_and_equals_a_fresh_build(store):
-    store_series(store, [1, 1, 1])
-    assert build_site(store, SITE, SETTINGS).written == 7
-    assert build_site(store, SITE, SETTINGS).written == 0
+    settings = Settings(detail=4)
+    store_series(store, [1] * 5)
+    assert build_site(store, SITE, settings).written == 11
+    assert build_site(store, SITE, settings).written == 0
     (SITE / "mine.html").write_text("mine")
-    [run] = store_series(store, [1], first=3)
-    built = build_site(store, SITE, SETTINGS)
-    assert (built.written, built.kept, built.removed) == (5, 2, 2)
+    [run] = store_series(store, [1], first=5)
+    built = build_site(store, SITE, settings)
+    assert (built.written, built.kept, built.removed) == (9, 2, 2)
     edit.exclude(store, run, "shared node")
-    build_site(store, SITE, SETTINGS)
+    build_site(store, SITE, settings)
     rebuilt = pages()
     assert rebuilt.pop("mine.html") == "mine"
-    build_site(store, Path("fresh"), SETTINGS)
+    build_site(store, Path("fresh"), settings)
     assert rebuilt == {
         path.name: path.read_text("utf-8") for path in Path("fresh").glob("*.html")
     }
@@ -57,3 +58,22 @@ def test_someone_elses_index_is_left_alone():
     with pytest.raises(OutputError, match="not written by rooflinedb"):
         build_site(store, SITE, SETTINGS)
     assert pages() == {"index.html": "mine"}
+
+
+def test_the_runs_around_a_regression_have_pages_however_old(store):
+    store_series(store, [1] * 10 + [1.3] * 5)
+    build_site(store, SITE, SETTINGS)
+    labels = sorted(name.split("-")[3] for name in pages() if name.startswith("run-"))
+    assert labels == ["n09", "n10", "n13", "n14"]
+    assert build_site(store, SITE, SETTINGS).written == 0
+
+
+def test_a_past_slowdown_is_mentioned_only_by_its_own_runs(store):
+    store_series(store, [1] * 8 + [1.3] * 5 + [1] * 5)
+    build_site(store, SITE, Settings())
+    mentions = sorted(
+        name.split("-")[3]
+        for name, page in pages().items()
+        if "This run is part of a slowdown" in page
+    )
+    assert mentions == ["n08", "n09", "n10", "n11", "n12"]

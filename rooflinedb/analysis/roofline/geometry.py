@@ -20,6 +20,8 @@ SPECKS_PCT = 0.5
 
 @dataclass(frozen=True)
 class Line(Result):
+    """A sloped or a flat roof."""
+
     label: Public[str]
     role: Public[str]  # bandwidth, cache, guide or compute
     kind: Public[str]  # theoretical or measured
@@ -31,6 +33,8 @@ class Line(Result):
 
 @dataclass(frozen=True)
 class Point(Result):
+    """A kernel of one side, at one memory level."""
+
     kernel: Kernel
     level: Public[str]  # hbm, l2 or l1
     intensity: Public[float]
@@ -39,11 +43,14 @@ class Point(Result):
 
     @property
     def name(self) -> Public[str]:
+        """The op."""
         return self.kernel.op
 
 
 @dataclass(frozen=True)
 class Plot(Result):
+    """All that a roofline chart draws, and the ranges of its axes."""
+
     lines: Public[tuple[Line, ...]]
     points: Public[tuple[Point, ...]]
     undrawn: Public[dict[str, int]]  # how many kernels have no point, by reason
@@ -55,6 +62,7 @@ class Plot(Result):
         return max(point.intensity, self.x_range[0]), max(point.tflops, self.y_range[0])
 
     def is_outside(self, point: Point) -> bool:
+        """Whether the point lies beyond the axes."""
         return self.position(point) != (point.intensity, point.tflops)
 
 
@@ -131,6 +139,8 @@ def _alike(a: Profile, b: Profile) -> bool:
 
 
 def _why_undrawn(kernel: Kernel) -> str | None:
+    if kernel.limiter == "transfer":
+        return "a copy over the host link"
     if kernel.flops is None:
         return "no FLOP model"
     if not kernel.flops:
@@ -144,7 +154,7 @@ def _points(kernel: Kernel, side: int) -> Iterator[Point]:
     intensities = {"hbm": kernel.intensity}
     intensities |= {name: level["intensity"] for name, level in kernel.levels.items()}
     for level, intensity in intensities.items():
-        if intensity and kernel.tflops:
+        if intensity and kernel.tflops and kernel.limiter != "transfer":
             yield Point(kernel, level, intensity, kernel.tflops, side)
 
 

@@ -1,6 +1,6 @@
 """A series over its commits: the totals, chosen kernels, and what changed where."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import launches_differ
 from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.series.amounts import Amount, amounts_in
 from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.records import Public, Result, Run, to_frame
 from rooflinedb.text import shorten
@@ -27,9 +28,11 @@ class Mark(Result):
     kind: Public[str]  # appeared, vanished, renamed, shape, bound or gpu_kernel
     kernel: Kernel
     detail: Public[str] = ""
+    before: Kernel | None = None  # in the run before, where both runs have it
 
     @property
     def run(self) -> Public[str]:
+        """The label of the first run with the change."""
         return self.at.label
 
     @property
@@ -54,10 +57,12 @@ class Trend(Result):
 
     @property
     def present(self) -> list[tuple[Run, Kernel]]:
+        """The runs that have the kernel, each with it."""
         return [(r, k) for r, k in zip(self.runs, self.kernels, strict=True) if k]
 
     @property
     def latest(self) -> Kernel:
+        """The kernel in the last run that has it."""
         return self.present[-1][1]
 
     @property
@@ -74,6 +79,7 @@ class Trend(Result):
 
     @property
     def points(self) -> Public[list[dict[str, Any]]]:
+        """Its figures in each run that has it."""
         return [
             {"run": run.label} | {name: getattr(kernel, name) for name in _POINT}
             for run, kernel in self.present
@@ -82,19 +88,21 @@ class Trend(Result):
 
 @dataclass(frozen=True)
 class History(Result):
+    """The runs of a series, some of its kernels, and their marks."""
+
     runs: Public[tuple[Run, ...]]
     kernels: Public[tuple[Trend, ...]]
     marks: Public[tuple[Mark, ...]]
+    amounts: tuple[Amount, ...]  # of work, in each run
 
     def to_frame(self) -> "pd.DataFrame":
+        """A row for each run."""
         return to_frame(self.runs)
 
 
-def history_of(
-    series: Series, op: str | None, top: int, also: Collection[str] = ()
-) -> History:
-    """Follows the `top` heaviest kernels that match `op`, and the ids in `also`."""
-    met = _every_kernel(series)
+def history_of(series: Series, op: str | None, top: int) -> History:
+    """Follows the `top` heaviest kernels that match `op`."""
+    met = every_kernel(series)
     text = (op or "").casefold()
     matching = {
         t for t, kernel in met if text in kernel.op.casefold() or text == kernel.id
@@ -104,33 +112,37 @@ def history_of(
     # Kernels that the latest run still has come first.
     current = set(series.tracks[-1].tolist())
     chosen = sorted(matching, key=lambda t: (t not in current, -weight[t], t))[:top]
-    chosen += sorted(
-        {track for track, kernel in met if kernel.id in also} - set(chosen)
-    )
 
     runs = tuple(series.runs)
     columns = [series.kernels(column, chosen) for column in range(len(runs))]
     wanted = {kernel.id for track, kernel in met if track in matching}
-    marks = (mark for column in range(1, len(runs)) for mark in _marks(series, column))
     return History(
         runs=runs,
         kernels=tuple(
             Trend(runs, tuple(c.get(track) for c in columns)) for track in chosen
         ),
-        marks=tuple(mark for mark in marks if mark.id in wanted),
+        marks=tuple(mark for mark in marks_in(series) if mark.id in wanted),
+        amounts=tuple(amounts_in(series)),
     )
 
 
-def _every_kernel(series: Series) -> list[tuple[int, Kernel]]:
+def every_kernel(series: Series) -> list[tuple[int, Kernel]]:
     """Each identity with its track, as it was in the last run that has it."""
     met: list[tuple[int, Kernel]] = []
     seen = np.empty(0, dtype=np.int32)
     for column in reversed(range(len(series.runs))):
         ids = series.nights[column].ids
-        if (new := ~np.isin(ids, seen)).any():
+        new = ~np.isin(ids, seen)
+        if new.any():
             met += series.kernels(column, series.tracks[column][new].tolist()).items()
             seen = np.union1d(seen, ids)
     return met[::-1]
+
+
+def marks_in(series: Series) -> list[Mark]:
+    """The marks of every kernel, run by run."""
+    columns = range(1, len(series.runs))
+    return [mark for column in columns for mark in _marks(series, column)]
 
 
 def _marks(series: Series, column: int) -> Iterator[Mark]:
@@ -144,7 +156,7 @@ def _marks(series: Series, column: int) -> Iterator[Mark]:
         for run, night in zip(series.runs[column - 1 : column + 1], (a, b), strict=True)
     )
     marks = (
-        Mark(series.runs[column], kind, kernel, detail)
+        Mark(series.runs[column], kind, kernel, detail, old if new else None)
         for old, new, level in match(before, after, series.source.aliases)
         for kind, kernel, detail in _differences(old, new, level)
     )
@@ -154,8 +166,11 @@ def _marks(series: Series, column: int) -> Iterator[Mark]:
 def _differences(
     old: Kernel | None, new: Kernel | None, level: str | None
 ) -> Iterator[tuple[str, Kernel, str]]:
+    if old and not new:
+        yield "vanished", old, ""
+    if new and not old:
+        yield "appeared", new, ""
     if not (old and new):
-        yield from (("vanished" if old else "appeared", k, "") for k in (old, new) if k)
         return
     if level == "reshaped":
         yield "shape", new, f"was {old.shape}"

@@ -1,23 +1,19 @@
-"""Every chart with axes. One drawing serves as SVG in pages and PNG in workbooks."""
+"""Charts for workbooks, image files and notebooks. Pages draw their own."""
 
 import io
 from pathlib import Path
 
+from matplotlib.figure import Figure
+
 from rooflinedb.errors import OutputError
 from rooflinedb.files import whole_file
-from rooflinedb.output.charts import bars, roofline, trend
-from rooflinedb.output.charts.style import Drawing, styled
-from rooflinedb.output.model import (
-    Chart,
-    Document,
-    RooflineChart,
-    Stacks,
-    TrendChart,
-    Waterfall,
-)
+from rooflinedb.output.charts import bars, roofline
+from rooflinedb.output.charts.style import styled
+from rooflinedb.output.model import Chart, Document, RooflineChart, Stacks, Waterfall
 
 
-def draw(chart: Chart) -> Drawing:
+def draw(chart: Chart) -> Figure:
+    """The chart as a Matplotlib figure."""
     with styled():
         match chart:
             case RooflineChart():
@@ -26,15 +22,11 @@ def draw(chart: Chart) -> Drawing:
                 return bars.draw_waterfall(chart)
             case Stacks():
                 return bars.draw_stacks(chart)
-            case TrendChart():
-                return trend.draw(chart)
 
 
 def image_bytes(chart: Chart, form: str) -> bytes:
-    figure = draw(chart).figure
-    for collection in figure.axes[0].collections:
-        collection.set_urls([])  # they lead to a page's table
-    out = io.BytesIO()
+    """The chart as a file of a format that Matplotlib writes."""
+    figure, out = draw(chart), io.BytesIO()
     with styled():
         options = {"pil_kwargs": {"compress_level": 2}} if form == "png" else {}
         figure.savefig(out, format=form, dpi=144, **options)  # type: ignore[arg-type]

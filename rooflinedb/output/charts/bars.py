@@ -3,6 +3,7 @@
 from itertools import accumulate
 
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from rooflinedb.formatting import duration
 from rooflinedb.output.charts.style import (
@@ -13,7 +14,6 @@ from rooflinedb.output.charts.style import (
     ORANGE,
     PAPER,
     VERMILION,
-    Drawing,
     canvas,
 )
 from rooflinedb.output.model import Stacks, Waterfall
@@ -23,7 +23,8 @@ _ROW = 0.3  # inches
 _IDLE = ("idle", "no bound")
 
 
-def draw_waterfall(chart: Waterfall) -> Drawing:
+def draw_waterfall(chart: Waterfall) -> Figure:
+    """A bar for each step, starting where the one before ended."""
     names, changes = zip(chart.start, *chart.steps, strict=True)
     levels = list(accumulate(changes))
     bars = [(0.0, levels[0], GREY, duration(levels[0]))]
@@ -52,10 +53,11 @@ def draw_waterfall(chart: Waterfall) -> Drawing:
         zorder=0,
     )
     _rows(axes, [*names, chart.end], max(levels))
-    return Drawing(figure)
+    return figure
 
 
-def draw_stacks(chart: Stacks) -> Drawing:
+def draw_stacks(chart: Stacks) -> Figure:
+    """A bar for each time, split into its parts."""
     figure, axes = canvas(
         NARROW,
         _ROW * len(chart.bars) + 0.55,
@@ -84,7 +86,7 @@ def draw_stacks(chart: Stacks) -> Drawing:
         _label(axes, total, row, duration(total))
     _rows(axes, [name for name, _ in chart.bars], max(totals))
     figure.legend(loc="lower center", ncols=4, fontsize=8.5, columnspacing=1.2)
-    return Drawing(figure)
+    return figure
 
 
 def _label(axes: Axes, x: float, row: int, text: str) -> None:

@@ -11,18 +11,22 @@ _ANGLES = (0, 180, 45, -45, 135, -135, 90, -90)
 
 
 class Box(NamedTuple):
+    """A rectangle that a label, a dot or a roof takes up."""
+
     x: float  # of its centre
     y: float
     width: float
     height: float
 
     def overlaps(self, other: "Box") -> bool:
+        """Whether the two share any area."""
         return (
             2 * abs(self.x - other.x) < self.width + other.width
             and 2 * abs(self.y - other.y) < self.height + other.height
         )
 
     def within(self, other: "Box") -> bool:
+        """Whether this box lies wholly inside the other."""
         return (
             2 * abs(self.x - other.x) + self.width <= other.width
             and 2 * abs(self.y - other.y) + self.height <= other.height

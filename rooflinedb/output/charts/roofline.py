@@ -1,20 +1,18 @@
 """The roofline chart: roofs, a dot for each kernel, arrows and labels."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from math import log10
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.geometry import Point
-from rooflinedb.formatting import duration, number, percent
 from rooflinedb.output.charts.labels import Box, beside
 from rooflinedb.output.charts.roofs import (
-    LEVEL_COLOURS,
     draw_axes,
     draw_roofs,
     roof_boxes,
@@ -25,7 +23,6 @@ from rooflinedb.output.charts.style import (
     MUTED,
     PALETTE,
     WIDE,
-    Drawing,
     canvas,
 )
 from rooflinedb.output.model import RooflineChart
@@ -55,17 +52,16 @@ class _Dot:
         return 3 * area if self.group == "HBM" else area
 
 
-def draw(chart: RooflineChart) -> Drawing:
+def draw(chart: RooflineChart) -> Figure:
+    """The whole chart, with its legend."""
     figure, axes = canvas(WIDE, 6.6, left=0.75, right=2.35, top=0.25, bottom=1.1)
     draw_axes(axes, chart)
     slopes = draw_roofs(axes, chart)
     dots = _dots(chart)
-    colours = _colours(dots)
+    colours = {group: PALETTE[index] for group, index in chart.colours.items()}
     _draw_arrows(axes, dots)
-    links = {f"dot{index}": dot for index, dot in enumerate(dots)}
-    tips = {key: (dot.row, _tip(dot, chart)) for key, dot in links.items()}
-    for marker, group in grouped(tips, lambda key: links[key].marker).items():
-        _draw_dots(axes, {key: links[key] for key in group}, marker, colours)
+    for marker, group in grouped(dots, lambda dot: dot.marker).items():
+        _draw_dots(axes, group, marker, colours)
     _draw_labels(axes, dots, chart)
 
     if any(dot.group not in colours for dot in dots):
@@ -86,16 +82,15 @@ def draw(chart: RooflineChart) -> Drawing:
         ncols=5,
         fontsize=8.5,
     )
-    return Drawing(figure, tips)
+    return figure
 
 
 def _dots(chart: RooflineChart) -> list[_Dot]:
-    """The largest first, so that the small ones lie on top and can be reached."""
-    by_level = any(point.level != "hbm" for point in chart.plot.points)
+    """The largest first, so that the small ones lie on top."""
     dots = []
     for point in chart.plot.points:
         about = chart.dots[point.side, point.kernel.id]
-        group = point.level.upper() if by_level else about.category
+        group = point.level.upper() if chart.by_level else about.category
         hollow = len(chart.sides) > 1 and not point.side
         x, y = map(log10, chart.plot.position(point))
         marker = "v" if chart.plot.is_outside(point) else _MARKERS[point.level]
@@ -103,19 +98,6 @@ def _dots(chart: RooflineChart) -> list[_Dot]:
             _Dot(point, about.number, group, about.share, hollow, (x, y), marker)
         )
     return sorted(dots, key=lambda dot: (-dot.share, dot.row))
-
-
-def _colours(dots: list[_Dot]) -> dict[str, str]:
-    if any(dot.point.level != "hbm" for dot in dots):
-        return {level.upper(): colour for level, colour in LEVEL_COLOURS.items()}
-    weights: Counter[str] = Counter()
-    for dot in dots:
-        weights[dot.group] += round(dot.share * 1e6)
-    heaviest = [name for name, _ in weights.most_common(len(PALETTE))]
-    # The usual categories keep their colour from page to page.
-    usual = dict(zip(("GEMM", "elementwise", "SDPA_fwd"), PALETTE, strict=False))
-    spare = iter(c for c in PALETTE if c not in [usual.get(name) for name in heaviest])
-    return {name: usual.get(name) or next(spare) for name in heaviest}
 
 
 def _key(name: str, edge: str, face: str) -> Line2D:
@@ -130,42 +112,22 @@ def _key(name: str, edge: str, face: str) -> Line2D:
     )
 
 
-def _tip(dot: _Dot, chart: RooflineChart) -> str:
-    kernel = dot.point.kernel
-    where = f" at {dot.point.level.upper()}" if kernel.levels else ""
-    lines = [
-        f"{dot.row}. {shorten(kernel.op, 120)}",
-        kernel.shape,
-        chart.sides[dot.point.side] if len(chart.sides) > 1 else "",
-        f"{duration(kernel.total_us)} in {number(kernel.calls, 1)} calls "
-        f"({percent(100 * dot.share)})",
-        f"{number(dot.point.tflops)} TFLOP/s, {number(dot.point.intensity)} "
-        f"FLOP/byte{where}",
-        f"{kernel.bound_type}-bound, {percent(kernel.efficiency_pct)} of the roof"
-        if kernel.bound_type
-        else "",
-        ", ".join(kernel.flags),
-    ]
-    return "\n".join(filter(None, lines))
-
-
 def _draw_dots(
-    axes: Axes, dots: dict[str, _Dot], marker: str, colours: dict[str, str]
+    axes: Axes, dots: list[_Dot], marker: str, colours: dict[str, str]
 ) -> None:
-    inks = [colours.get(dot.group, GREY) for dot in dots.values()]
-    # Not quite transparent, so that a hollow dot still catches the pointer.
-    opacities = [0.04 if dot.hollow else 0.72 for dot in dots.values()]
+    inks = [colours.get(dot.group, GREY) for dot in dots]
+    opacities = [0 if dot.hollow else 0.72 for dot in dots]
     axes.scatter(
-        [dot.xy[0] for dot in dots.values()],
-        [dot.xy[1] for dot in dots.values()],
-        s=[dot.area for dot in dots.values()],
+        [dot.xy[0] for dot in dots],
+        [dot.xy[1] for dot in dots],
+        s=[dot.area for dot in dots],
         marker=marker,
         facecolors=list(map(to_rgba, inks, opacities)),
         edgecolors=inks,
         linewidths=1,
         clip_on=False,
         zorder=3,
-    ).set_urls(list(dots))
+    )
 
 
 def _draw_arrows(axes: Axes, dots: list[_Dot]) -> None:

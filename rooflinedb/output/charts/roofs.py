@@ -20,13 +20,14 @@ from rooflinedb.output.charts.style import (
     VERMILION,
 )
 from rooflinedb.output.model import RooflineChart
-from rooflinedb.text import shorten
 
-LEVEL_COLOURS = {"hbm": BLUE, "l2": ORANGE, "l1": GREEN}
+_LEVEL_COLOURS = {"hbm": BLUE, "l2": ORANGE, "l1": GREEN}
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def draw_axes(axes: Axes, chart: RooflineChart) -> None:
+    """Sets the limits, and a grid at the powers of ten."""
+
     def decades(limits: XY) -> list[int]:
         low, high = math.ceil(log10(limits[0])), math.floor(log10(limits[1]))
         return list(range(low, high + 1, (high - low) // 12 + 1))
@@ -70,7 +71,7 @@ def draw_roofs(axes: Axes, chart: RooflineChart) -> list[Line2D]:
                 markerfacecolor=fill,
             )
         else:
-            drawn.set_label(_device(line, chart) + line.label)
+            drawn.set_label(chart.device_of(line) + line.label)
             slopes.append(drawn)
     _label_flat_roofs(axes, chart)
     return slopes
@@ -92,19 +93,10 @@ def roof_boxes(axes: Axes, chart: RooflineChart) -> list[Box]:
     return boxes
 
 
-def _two_sets(chart: RooflineChart) -> bool:
-    return any(line.side for line in chart.plot.lines)
-
-
-def _device(line: Line, chart: RooflineChart) -> str:
-    names = chart.devices if len(set(chart.devices)) > 1 else ("baseline", "candidate")
-    return f"{shorten(names[line.side], 16)} " if _two_sets(chart) else ""
-
-
 def _colour(line: Line, chart: RooflineChart) -> str:
-    if _two_sets(chart):
+    if chart.two_sets_of_roofs:
         return VERMILION if line.side else INK
-    by_level = LEVEL_COLOURS.get(line.label.partition(" ")[0].lower())
+    by_level = _LEVEL_COLOURS.get(line.label.partition(" ")[0].lower())
     return by_level or (MUTED if line.role == "guide" else INK)
 
 
@@ -113,7 +105,7 @@ def _label_flat_roofs(axes: Axes, chart: RooflineChart) -> None:
         (line for line in chart.plot.lines if line.ridge), key=lambda line: -line.end[1]
     )
     texts = [
-        f"{_device(line, chart)}{number(line.end[1])} "
+        f"{chart.device_of(line)}{number(line.end[1])} "
         f"{'achievable' if line.kind == 'measured' else 'theoretical'}\n"
         + textwrap.fill(f"{line.label}; ridge\xa0{number(line.ridge)}", 34)
         for line in roofs

@@ -1,19 +1,17 @@
 """The look that all charts share."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-WIDE, NARROW = 11.0, 5.6  # inches; a narrow chart fits a phone
+WIDE, NARROW = 11.0, 5.6  # inches
 
-# Pages swap these four for their theme's own.
-INK, MUTED, GRID, PAPER = "#1c2430", "#667085", "#e4e7ec", "#fffffe"
+INK, MUTED, GRID, PAPER = "#1c2430", "#667085", "#e4e7ec", "#ffffff"
 # Okabe and Ito's colours, which stay apart for readers with colour-vision deficiency.
 BLUE, VERMILION, ORANGE, GREEN = "#0072b2", "#d55e00", "#e69f00", "#009e73"
 PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", VERMILION)
@@ -42,19 +40,12 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Drawing:
-    figure: Figure
-    # For each link of the drawing, the table row that it leads to and what it says.
-    tips: Mapping[str, tuple[int, str]] = field(default_factory=dict)
-
-
 @contextmanager
 def styled() -> Iterator[None]:
+    """Applies the look while a chart is drawn or saved."""
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph .* missing"
-        )  # browsers have more fonts
+        # Users' names may be in any script.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
 

@@ -22,6 +22,7 @@ _FLAG_WORDS = {
     "unmodelled": "work unknown",
     "no_bytes": "bytes unknown",
     "spec_inferred": "precision inferred",
+    "spec_corrected": "precision from its GPU kernels",
     "work_corrected": "reported work corrected",
     "outlier_calls": "a few outlying calls",
 }
@@ -261,8 +262,10 @@ def ceilings_table(
     columns: list[Column[tuple[Profile, Ceiling]]] = [
         Column("Hardware", Unit.TEXT, lambda row: row[0].name if several else None),
         Column("Compute spec", Unit.TEXT, lambda row: spec(row[1])),
-        Column("Theoretical", Unit.NUMBER, lambda row: row[1].theoretical),
-        Column("Achievable", Unit.NUMBER, lambda row: row[1].measured),
+        Column(
+            "Theoretical", Unit.NUMBER, lambda row: row[1].theoretical, essential=True
+        ),
+        Column("Achievable", Unit.NUMBER, lambda row: row[1].measured, essential=True),
         Column("Theoretical ridge", Unit.NUMBER, lambda row: row[1].ai_ridge_mtf),
         Column("Achievable ridge", Unit.NUMBER, lambda row: row[1].ai_ridge_maf),
     ]

@@ -45,13 +45,14 @@ class _Sides(NamedTuple):
 
 
 def comparisons_document(found: Comparisons, links: Links = NO_LINKS) -> Document:
+    """One comparison as it is; several under a table of their candidates."""
     parts = [comparison_document(comparison, links) for comparison in found.comparisons]
     if len(parts) == 1:
         return parts[0]
     columns: list[Column[Comparison]] = [
         Column("Candidate", Unit.TEXT, lambda c: c.candidate.name),
         Column("Kernel time", Unit.TIME, lambda c: c.candidate.kernel_time_us),
-        metric("Change", Unit.CHANGE, "delta_pct"),
+        metric("Change", Unit.CHANGE, "delta_pct", essential=True),
         Column(
             "Equal work",
             Unit.CHANGE,
@@ -76,11 +77,13 @@ def comparisons_document(found: Comparisons, links: Links = NO_LINKS) -> Documen
 
 
 def comparison_document(found: Comparison, links: Links = NO_LINKS) -> Document:
+    """The story first, then where the time went, then every kernel."""
     a, b = found.before, found.after
     modelled = a.run.modelled_time_us or b.run.modelled_time_us
+    model = f"{a.run.model}: " if a.run.model == b.run.model != DEFAULT_MODEL else ""
+    baseline, candidate = _names(found)
     return Document(
-        title=f"{a.run.model}: " * (a.run.model == b.run.model != DEFAULT_MODEL)
-        + " against ".join(_names(found)[::-1]),
+        title=f"{model}{candidate} against {baseline}",
         subtitle=[f"Baseline:  {describe(a.run)}", f"Candidate: {describe(b.run)}"],
         answer=story(found),
         figures=_figures(found),
@@ -119,8 +122,7 @@ def _roofline(found: Comparison) -> RooflineChart:
     }
     note = (
         "Arrows lead from the baseline (hollow) to the candidate (filled). A dot's "
-        "area is its share of its run's time, and its number is its row in the table "
-        "of kernels."
+        "area is its share of its run's time, and its number is its row in the table."
     )
     devices = [found.before.run.hardware, found.after.run.hardware]
     return RooflineChart(
@@ -163,30 +165,23 @@ def _waterfall(found: Comparison) -> Waterfall:
         steps[_WATERFALL_STEPS:] = [(f"{len(rest)} more", sum(us for _, us in rest))]
     note = ""
     if found.unequal_work:
-        steps.append(
-            (
-                f"{found.call_ratio:.3g}× the calls",
-                found.delta_us - found.effect_us(found.whole),
-            )
-        )
         note = (
-            "The categories are for equal work; the last step is the amount of work "
-            "itself."
+            f"The candidate makes {found.call_ratio:.3g}× the calls, and measured "
+            f"{duration(found.whole.candidate_us)}."
         )
-    start = "Baseline", found.whole.baseline_us
-    return Waterfall(
-        "Kernel time, from baseline to candidate", start, steps, "Candidate", note
+    start, end = (
+        ("Baseline", found.whole.baseline_us),
+        pairs.after_title(found, "Candidate"),
     )
+    return Waterfall("Kernel time, from baseline to candidate", start, steps, end, note)
 
 
 def _timeline_chart(found: Comparison) -> list[Chart]:
     a, b = found.before.run.timeline, found.after.run.timeline
     if not (a and b):
         return []
-    bars = [("Baseline", a.parts), ("Candidate", b.parts)]
-    if found.unequal_work:
-        scaled = {name: us / found.whole.call_ratio for name, us in b.parts.items()}
-        bars.append(("At equal work", scaled))
+    after = {name: us / pairs.work_ratio(found) for name, us in b.parts.items()}
+    bars = [("Baseline", a.parts), (pairs.after_title(found, "Candidate"), after)]
     return [Stacks("Wall time", bars)]
 
 
@@ -196,12 +191,17 @@ def _parts(
     columns: list[Column[Part]] = [
         metric(noun, Unit.NAME, "name"),
         metric("Baseline", Unit.TIME, "baseline_us"),
-        metric("Candidate", Unit.TIME, "candidate_us"),
+        Column(
+            pairs.after_title(found, "Candidate"),
+            Unit.TIME,
+            lambda part: part.candidate_us / pairs.work_ratio(found),
+        ),
         pairs.effect_column(found),
         Column(
             "Change",
             Unit.CHANGE,
             lambda part: relative(found, part) if found.same_workload else None,
+            essential=True,
         ),
     ]
     if noun == "Category":
@@ -219,7 +219,8 @@ def _parts(
             ),
         ]
         columns += [
-            replace(c, media=Medium.WIDE) if found.same_workload else c for c in shares
+            replace(c, media=Medium.WIDE, extra=True) if found.same_workload else c
+            for c in shares
         ]
     return Table(title, parts, columns, long=True)
 
@@ -228,10 +229,16 @@ def _bounds(found: Comparison) -> Table[_Sides]:
     a, b = found.before.summary.bounds, found.after.summary.bounds
     columns: list[Column[_Sides]] = [
         metric("Bound", Unit.TEXT, "name"),
-        Column("Time before", Unit.TIME, lambda row: row.before.time_us, Medium.WIDE),
-        Column("Time after", Unit.TIME, lambda row: row.after.time_us, Medium.WIDE),
-        Column("Share before", Unit.PERCENT, lambda row: row.before.time_pct),
-        Column("Share after", Unit.PERCENT, lambda row: row.after.time_pct),
+        metric("Time before", Unit.TIME, "before.time_us", Medium.WIDE, extra=True),
+        Column(
+            pairs.after_title(found, "Time after"),
+            Unit.TIME,
+            lambda row: row.after.time_us / pairs.work_ratio(found),
+            Medium.WIDE,
+            extra=True,
+        ),
+        metric("Share before", Unit.PERCENT, "before.time_pct"),
+        metric("Share after", Unit.PERCENT, "after.time_pct"),
         Column(
             "Efficiency before",
             Unit.PERCENT,

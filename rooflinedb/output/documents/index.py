@@ -1,184 +1,136 @@
-"""The front page of the site: every series with its verdict."""
+"""The front page of the site: what regressed, then every series with its verdict."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from operator import itemgetter
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.analysis.series.shifts import Changes, Check
-from rooflinedb.output.documents import verdicts
-from rooflinedb.output.documents.common import (
-    Links,
-    annotation,
-    date_of,
-    metric,
-    short_commit,
-)
-from rooflinedb.output.model import Column, Document, Figure, Link, Table, Unit
-from rooflinedb.records import Run
+from rooflinedb.output.documents.common import metric
+from rooflinedb.output.documents.overview import RECENT_RUNS, Headline, Overview
+from rooflinedb.output.model import Column, Document, Figure, Link, Notice, Table, Unit
 from rooflinedb.text import counted
 
-_RECENT_RUNS = 30
-_RECENT_CHANGES = 5
 _URGENCY = ("regression", "suspect", "pass", "no baseline", "all excluded")
 
 
-@dataclass(frozen=True)
-class Overview:
-    """What the index says of a series, in plain values that a rebuild can keep."""
-
-    name: str
-    model: str
-    hardware: str
-    branch: str | None
-    href: str
-    verdict: str
-    finding: str
-    runs: int
-    trend: list[float]
-    label: str
-    date: str
-    commit: str | None
-    commit_href: str | None
-    efficiency_pct: float | None
-    modelled_pct: float | None
-    flagged_pct: float | None
-    changes: list[dict[str, Any]]
-
-    @classmethod
-    def of(
-        cls,
-        runs: Sequence[Run],
-        latest: RunAnalysis,
-        branch: str | None,
-        href: str,
-        changes: Changes,
-        check: Check | None,
-        links: Links,
-    ) -> "Overview":
-        last = runs[-1]
-        first = check.findings[0] if check and check.findings else None
-        recent = {run.id for run in runs[-_RECENT_RUNS:]}
-        return cls(
-            name=f"{last.model} on {last.hardware}"
-            + (f", branch {branch}" if branch else ""),
-            model=last.model,
-            hardware=last.hardware,
-            branch=branch,
-            href=href,
-            verdict=verdicts.verdict_of(check),
-            finding=(
-                f"{verdicts.subject(first)}, {verdicts.size(first)}, since "
-                f"{first.since}"
-            )
-            if first
-            else "",
-            runs=len(runs),
-            trend=[run.kernel_time_us for run in runs[-_RECENT_RUNS:]],
-            label=last.label,
-            date=date_of(last),
-            commit=short_commit(last),
-            commit_href=links.commit(last),
-            efficiency_pct=last.efficiency_pct,
-            modelled_pct=latest.summary.modelled_time_pct,
-            flagged_pct=latest.summary.flagged_time_pct,
-            changes=[
-                {
-                    "date": date_of(change.runs[1]),
-                    "subject": verdicts.subject(change),
-                    "delta_pct": change.delta_pct,
-                    "delta_us": change.delta_us,
-                    "commits": verdicts.commit_range(change),
-                    "href": links.commit(change.runs[1]),
-                    "note": annotation(change.runs[1]),
-                }
-                for change in changes.changes
-                if change.runs[1].id in recent
-            ][:_RECENT_CHANGES],
-        )
+class _Change(NamedTuple):
+    series: Overview
+    headline: Headline
 
 
 def index_document(
     series: Sequence[Overview], title: str, links: Sequence[Link]
 ) -> Document:
-    ordered = sorted(
-        series, key=lambda s: (s.branch is not None, _URGENCY.index(s.verdict), s.name)
-    )
+    """`links` lead to the pages that span all series."""
+    ordered = sorted(series, key=_urgency)
     main = [s for s in ordered if s.branch is None] or ordered
-    count = {verdict: sum(s.verdict == verdict for s in main) for verdict in _URGENCY}
-    failing = (
-        f"{count['regression']} of {len(main)} series"
-        if count["regression"]
-        else "No series"
-    )
-    headline = (
-        f"{failing} {'have' if count['regression'] > 1 else 'has'} a confirmed "
-        "regression."
-    )
-    if not count["regression"] + count["suspect"] + count["pass"]:
-        headline = "No series has enough runs for a verdict yet."
+    count = Counter(s.verdict for s in main)
     return Document(
         title=title,
         subtitle=[
             f"{counted(sum(s.runs for s in series), 'run')}, the latest from "
             f"{max(s.date for s in series)} UTC"
         ],
-        answer=[
-            headline,
-            *(f"{s.name} ({s.verdict}): {s.finding}." for s in main[:5] if s.finding),
-        ],
+        answer=[_answer(count)],
+        notices=list(_notices(main)),
         figures=[
             Figure(verdict.capitalize(), Unit.COUNT, count[verdict])
             for verdict in _URGENCY[:4]
         ],
         sections=[_series(ordered), _changes(series)],
-        links=links,
+        neighbours=links,
     )
+
+
+def _urgency(series: Overview) -> tuple[bool, int, str]:
+    return series.branch is not None, _URGENCY.index(series.verdict), series.name
+
+
+def _answer(count: Counter[str]) -> str:
+    failing = count["regression"]
+    if failing:
+        verb = "have" if failing > 1 else "has"
+        return f"{failing} of {count.total()} series {verb} a confirmed regression."
+    if count["suspect"] or count["pass"]:
+        return "No series has a confirmed regression."
+    return "No series has enough runs for a verdict yet."
+
+
+def _notices(series: Sequence[Overview]) -> Iterator[Notice]:
+    """The first finding of each series that has any."""
+    for one in series:
+        if one.finding_count:
+            others = one.finding_count - 1
+            closing = f"It has {counted(others, 'more finding')}." if others else ""
+            yield one.headlines[0].notice(f"{one.name}:", closing)
 
 
 def _series(series: Sequence[Overview]) -> Table[Overview]:
     columns: list[Column[Overview]] = [
         metric("Model", Unit.NAME, "model", facet=True, link=lambda s: s.href),
-        metric("Hardware", Unit.TEXT, "hardware", facet=True, link=lambda s: s.href),
-        metric("Branch", Unit.NAME, "branch"),
-        metric("Verdict", Unit.TEXT, "verdict", facet=True),
-        Column("Recent runs", Unit.TREND, lambda s: s.trend if s.runs > 1 else None),
-        Column("Kernel time", Unit.TIME, lambda s: s.trend[-1]),
-        metric("Efficiency", Unit.PERCENT, "efficiency_pct"),
-        metric("Modelled", Unit.PERCENT, "modelled_pct"),
-        metric("Flagged", Unit.PERCENT, "flagged_pct"),
-        metric("Latest run", Unit.NAME, "label"),
+        metric(
+            "Hardware",
+            Unit.TEXT,
+            "hardware",
+            facet=True,
+            beneath=True,
+            link=lambda s: s.href,
+        ),
+        metric("Branch", Unit.NAME, "branch", essential=True),
+        metric("Verdict", Unit.TEXT, "verdict", facet=True, essential=True),
+        metric("Recent runs", Unit.TREND, "trend"),
+        metric(
+            "Last change",
+            Unit.CHANGE,
+            "step_pct",
+            essential=True,
+            link=lambda s: s.step_href,
+        ),
+        metric("Kernel time", Unit.TIME, "kernel_time_us"),
+        metric("Efficiency", Unit.PERCENT, "efficiency_pct", shaded=True),
+        metric("Latest run", Unit.NAME, "label", link=lambda s: s.run_href),
         metric("Commit", Unit.TEXT, "commit", link=lambda s: s.commit_href),
         metric("Date (UTC)", Unit.TEXT, "date"),
+        metric("Time with a roofline", Unit.PERCENT, "roofline_pct"),
     ]
     note = (
-        "The figures are the latest run's. A series' page lists the ceilings behind "
-        "them."
+        "The recent runs, and the last change from one run to the next, are kernel "
+        "time for equal work. The other figures are the latest run's, as measured."
     )
     return Table("Models and accelerators", series, columns, note=note)
 
 
-def _changes(series: Sequence[Overview]) -> Table[Any]:
-    rows = [{"series": s, **change} for s in series for change in s.changes]
+def _changes(series: Sequence[Overview]) -> Table[_Change]:
+    rows = [_Change(one, headline) for one in series for headline in one.headlines]
+    rows.sort(key=lambda row: row.headline.date, reverse=True)
     columns: list[Column[Any]] = [
-        Column("Date (UTC)", Unit.TEXT, itemgetter("date")),
-        Column(
+        metric("What", Unit.NAME, "headline.subject", link=lambda r: r.headline.href),
+        metric(
             "Series",
             Unit.NAME,
-            lambda row: row["series"].name,
-            link=lambda row: row["series"].href,
+            "series.name",
+            beneath=True,
+            link=lambda row: row.series.href,
         ),
-        Column("What", Unit.TEXT, itemgetter("subject")),
-        Column("Change", Unit.CHANGE, itemgetter("delta_pct")),
-        Column("Per run", Unit.DELTA, itemgetter("delta_us")),
-        Column("Commits", Unit.TEXT, itemgetter("commits"), link=itemgetter("href")),
-        Column("Note", Unit.NAME, itemgetter("note")),
+        metric("Change", Unit.CHANGE, "headline.delta_pct", essential=True),
+        metric("Per run", Unit.DELTA, "headline.delta_us"),
+        metric("State", Unit.TEXT, "headline.kind", facet=True),
+        metric(
+            "Commits",
+            Unit.TEXT,
+            "headline.commits",
+            link=lambda row: row.headline.commits_href,
+        ),
+        metric(
+            "Since",
+            Unit.NAME,
+            "headline.since",
+            link=lambda row: row.headline.comparison_href,
+        ),
+        metric("Note", Unit.NAME, "headline.note"),
+        metric("Date (UTC)", Unit.TEXT, "headline.date"),
     ]
-    note = f"The largest lasting changes in each series' last {_RECENT_RUNS} runs."
-    return Table(
-        "Recent changes",
-        sorted(rows, key=itemgetter("date"), reverse=True),
-        columns,
-        note=note,
+    note = (
+        "Each series' first findings, and the largest lasting changes in its last "
+        f"{RECENT_RUNS} runs."
     )
+    return Table("Recent changes", rows, columns, note=note)

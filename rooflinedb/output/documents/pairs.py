@@ -1,6 +1,8 @@
 """A comparison's tables of kernels."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -8,7 +10,13 @@ from rooflinedb.analysis.compare.comparison import Comparison
 from rooflinedb.analysis.compare.pairs import NOTES, Pair
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.formatting import number, percent
-from rooflinedb.output.documents.common import arrow, kernel_columns, metric
+from rooflinedb.output.documents.common import (
+    arrow,
+    flag_words,
+    kernel_columns,
+    metric,
+    rate,
+)
 from rooflinedb.output.model import Column, Medium, Table, Unit
 from rooflinedb.text import shorten
 
@@ -33,56 +41,49 @@ _BOTH_SIDES = {
 
 
 def effect_column(found: Comparison) -> Column[Any]:
-    return Column(
-        "Δ equal work" if found.unequal_work else "Δ time", Unit.DELTA, found.effect_us
-    )
+    """The change of a pair or a part: for equal work, where the work is unequal."""
+    title = "Δ equal work" if found.unequal_work else "Δ time"
+    return Column(title, Unit.DELTA, found.effect_us, essential=True, summed=True)
+
+
+def work_ratio(found: Comparison) -> float:
+    """What the candidate's times are divided by, to stand beside the baseline's."""
+    return found.whole.call_ratio if found.unequal_work else 1
+
+
+def after_title(found: Comparison, title: str) -> str:
+    """The title of a column of the candidate's times, divided by `work_ratio`."""
+    return f"{title}, equal work" if found.unequal_work else title
 
 
 def kernels_table(found: Comparison) -> Table[Pair]:
+    """Every pair. A row's times give its change, and so do its two parts."""
     # The status implies the match level, except between exact and equivalent.
     levels = (
         Medium.ALL if any(p.match == "equivalent" for p in found.kernels) else _WIDE
     )
     devices = _WIDE if found.across_devices else _SHEET
+    op, shape = kernel_columns(attrgetter("kernel"))
     columns: list[Column[Pair]] = [
-        *kernel_columns(lambda pair: pair.kernel),
-        metric("Category", Unit.NAME, "category", _WIDE, facet=True),
+        replace(op, kernels=attrgetter("sides")),
+        shape,
         metric("Status", Unit.TEXT, "verdict", facet=True),
-        effect_column(found),
-        metric("Per call", Unit.CHANGE, "per_call_delta_pct"),
-        metric("Match", Unit.TEXT, "match", levels, facet=True),
+        *_time_columns(found),
+        metric("Per call", Unit.CHANGE, "per_call_delta_pct", essential=True),
         Column("Bound", Unit.TEXT, _bounds, _PAGE, facet=True),
-        Column("Efficiency", Unit.TEXT, _both("efficiency_pct", percent), _PAGE),
-        Column("Roof TFLOP/s", Unit.TEXT, _both("reference_roofline", number), _PAGE),
-        Column("Distance TFLOP/s", Unit.TEXT, _both("bound_distance", number), _PAGE),
+        Column("Efficiency", Unit.TEXT, _efficiencies, _PAGE),
         metric("Speed-up", Unit.FACTOR, "speedup", devices),
         metric("Predicted", Unit.FACTOR, "predicted_speedup", devices),
+        metric("Category", Unit.NAME, "category", _WIDE, facet=True),
+        metric("Match", Unit.TEXT, "match", levels, facet=True, extra=True),
+        *_cause_columns(found),
         Column(
-            "Time before",
-            Unit.TIME,
-            lambda p: p.baseline and p.baseline.total_us,
-            _PAGE,
+            "Roof TFLOP/s", Unit.TEXT, _rates("reference_roofline"), _PAGE, extra=True
         ),
         Column(
-            "Time after",
-            Unit.TIME,
-            lambda p: p.candidate and p.candidate.total_us,
-            _PAGE,
+            "Distance TFLOP/s", Unit.TEXT, _rates("bound_distance"), _PAGE, extra=True
         ),
-        Column(
-            "Δ time",
-            Unit.DELTA,
-            lambda p: p.delta_us if found.unequal_work else None,
-            _SHEET,
-        ),
-        metric("From speed", Unit.DELTA, "speed_effect_us", _WIDE),
-        Column(
-            "From calls",
-            Unit.DELTA,
-            lambda p: p.calls_effect_us if found.calls_effect_us else None,
-            _WIDE,
-        ),
-        Column("Notes", Unit.TEXT, _notes, _WIDE),
+        Column("Notes", Unit.TEXT, _notes, _WIDE, extra=True),
         *_sheet_columns(),
     ]
     note = "Ordered by the size of the change."
@@ -96,7 +97,53 @@ def kernels_table(found: Comparison) -> Table[Pair]:
     return Table("Kernels", found.kernels, columns, numbered=True, long=True, note=note)
 
 
+def _time_columns(found: Comparison) -> list[Column[Pair]]:
+    ratio = work_ratio(found)
+
+    def before_us(pair: Pair) -> float | None:
+        return pair.baseline.total_us if pair.baseline else None
+
+    def after_us(pair: Pair) -> float | None:
+        return pair.candidate.total_us / ratio if pair.candidate else None
+
+    return [
+        Column("Before", Unit.TIME, before_us, _PAGE, summed=True),
+        Column(after_title(found, "After"), Unit.TIME, after_us, _PAGE, summed=True),
+        effect_column(found),
+    ]
+
+
+def _cause_columns(found: Comparison) -> list[Column[Pair]]:
+    """The two parts that a pair's change is the sum of, and the calls behind them."""
+    ratio = work_ratio(found)
+
+    def from_speed_us(pair: Pair) -> float | None:
+        if not pair.same_work:
+            return None
+        a, b = pair.sides
+        return (b.mean_us - a.mean_us) * (a.calls + b.calls / ratio) / 2
+
+    def from_calls_us(pair: Pair) -> float | None:
+        if not pair.same_work:
+            return None
+        a, b = pair.sides
+        return (b.calls / ratio - a.calls) * (a.mean_us + b.mean_us) / 2
+
+    def calls(pair: Pair) -> str | None:
+        return arrow(pair.sides[0].calls, pair.kernel.calls, Unit.COUNT.format)
+
+    columns: list[Column[Pair]] = [
+        Column("Δ from time per call", Unit.DELTA, from_speed_us, _WIDE, extra=True),
+        Column("Δ from number of calls", Unit.DELTA, from_calls_us, _WIDE, extra=True),
+        Column("Calls", Unit.TEXT, calls, _PAGE, extra=True),
+    ]
+    if found.unequal_work:
+        columns.append(metric("Δ as measured", Unit.DELTA, "delta_us", _SHEET))
+    return columns
+
+
 def bound_changes(found: Comparison) -> Table[Pair]:
+    """The pairs that went from one bound to the other."""
     columns: list[Column[Pair]] = [
         *kernel_columns(lambda pair: pair.kernel),
         Column(
@@ -105,9 +152,9 @@ def bound_changes(found: Comparison) -> Table[Pair]:
             lambda p: p.sides[0].shape if p.status == "reshaped" else None,
             _WIDE,
         ),
-        Column("Bound", Unit.TEXT, _bounds),
+        Column("Bound", Unit.TEXT, _bounds, essential=True),
         metric("Cause", Unit.TEXT, "bound_change_cause"),
-        Column("Efficiency", Unit.TEXT, _both("efficiency_pct", percent), _WIDE),
+        Column("Efficiency", Unit.TEXT, _efficiencies, _WIDE),
     ]
     return Table(
         "Bound changes",
@@ -118,6 +165,8 @@ def bound_changes(found: Comparison) -> Table[Pair]:
 
 
 def launch_changes(found: Comparison) -> Table[Pair]:
+    """The pairs that do the same work with other GPU kernels."""
+
     def only_in(a: Kernel, b: Kernel) -> str:
         return "; ".join(name for name in a.gpu_kernels if name not in b.gpu_kernels)
 
@@ -136,8 +185,15 @@ def _bounds(pair: Pair) -> str | None:
     return arrow(pair.sides[0].bound_type, pair.kernel.bound_type)
 
 
-def _both(name: str, form: Callable[[float], str]) -> Callable[[Pair], str | None]:
-    return lambda p: arrow(getattr(p.sides[0], name), getattr(p.kernel, name), form)
+def _efficiencies(pair: Pair) -> str | None:
+    return arrow(pair.sides[0].efficiency_pct, pair.kernel.efficiency_pct, percent)
+
+
+def _rates(name: str) -> Callable[[Pair], str | None]:
+    def both(pair: Pair) -> str | None:
+        return arrow(rate(pair.sides[0], name), rate(pair.kernel, name), number)
+
+    return both
 
 
 def _notes(pair: Pair) -> str:
@@ -147,7 +203,8 @@ def _notes(pair: Pair) -> str:
         notes.append(f"was {shorten(before.op, 60)}")
     if pair.status == "reshaped":
         notes.append(f"was {before.shape}")
-    return "; ".join([*notes, *sorted({flag for k in pair.sides for flag in k.flags})])
+    flags = sorted({flag for kernel in pair.sides for flag in kernel.flags})
+    return "; ".join([*notes, *map(flag_words, flags)])
 
 
 def _sheet_columns() -> list[Column[Pair]]:
@@ -155,14 +212,19 @@ def _sheet_columns() -> list[Column[Pair]]:
         side: str, title: str, value: Callable[[Kernel], Any], unit: Unit
     ) -> Column[Pair]:
         def of(pair: Pair) -> Any:
-            return (kernel := getattr(pair, side)) and value(kernel)
+            kernel = getattr(pair, side)
+            return value(kernel) if kernel else None
 
         return Column(
             f"{side.title()} {title}", unit, of, _SHEET, shaded=title == "efficiency"
         )
 
     values = {
-        title: (attrgetter(name), unit) for title, (name, unit) in _BOTH_SIDES.items()
+        title: (
+            partial(rate, name=name) if "TFLOP/s" in title else attrgetter(name),
+            unit,
+        )
+        for title, (name, unit) in _BOTH_SIDES.items()
     }
     sides = ("baseline", "candidate")
     return [

@@ -1,45 +1,37 @@
 """Documents as self-contained pages."""
 
-from collections.abc import Sequence
-from itertools import groupby
+import json
 
 from markupsafe import Markup
 
-from rooflinedb.output.charts import draw
-from rooflinedb.output.charts.svg import inline_svg
-from rooflinedb.output.model import Chart, Document, Table, trend_heights
+from rooflinedb.output.model import Document, Medium
+from rooflinedb.output.render.page.assets import import_map, style_sheet
+from rooflinedb.output.render.page.sections import sections_of
 from rooflinedb.output.render.templates import environment
-
-_SPARK_WIDTH, _SPARK_HEIGHT = 120, 24
 
 
 def html_text(document: Document) -> str:
-    return (
-        environment()
-        .get_template("document.html")
-        .render(
-            document=document,
-            is_table=lambda section: isinstance(section, Table),
-            chart_svg=_chart_svg,
-            spark_path=_spark_path,
-        )
+    """The page: its answer as markup, and its tables and charts as data."""
+    # A bare #kernel=ID opens in the first part that lists kernels, so that one has no
+    # number in the address.
+    parts, lists = [], 0
+    for position, part in enumerate(document.walk()):
+        has_list = any(table.numbered for table in part.tables_in(Medium.PAGE))
+        number = str(position) if lists else ""
+        parts.append((part, list(sections_of(part, position, number))))
+        lists += has_list
+    data = [section.data for _, own in parts for section in own if section.data]
+    template = environment().get_template("document.html")
+    return template.render(
+        document=document,
+        parts=parts,
+        data=_inert_json(data),
+        import_map=import_map(),
+        style_sheet=style_sheet(),
     )
 
 
-def _chart_svg(chart: Chart, prefix: str) -> Markup:
-    return Markup(inline_svg(draw(chart), chart.title, prefix))
-
-
-def _spark_path(values: Sequence[float | None]) -> str:
-    """SVG path data, broken where a value is unknown."""
-    step = _SPARK_WIDTH / max(len(values) - 1, 1)
-    points = [
-        None
-        if height is None
-        else f"{index * step:.1f},{(1 - height) * _SPARK_HEIGHT:.1f}"
-        for index, height in enumerate(trend_heights(values))
-    ]
-    stretches = (
-        [p for p in group if p] for known, group in groupby(points, bool) if known
-    )
-    return "".join(f"M{' '.join(stretch)}h0" for stretch in stretches)
+def _inert_json(data: object) -> Markup:
+    """Without `<`, no text can end the script element that holds it."""
+    text = json.dumps(data, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return Markup(text.replace("<", "\\u003c"))

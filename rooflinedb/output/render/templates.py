@@ -13,6 +13,7 @@ from rooflinedb.version import __version__
 
 @cache
 def environment() -> Environment:
+    """Escapes in HTML templates; Markdown ones use the filter `md`."""
     jinja = Environment(
         loader=FileSystemLoader(data_folder("templates")),
         autoescape=select_autoescape(["html"]),

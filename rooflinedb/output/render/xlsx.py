@@ -54,9 +54,8 @@ def write_xlsx(document: Document, path: Path) -> None:
     _summary(add_sheet(book, "Summary"), document)
     for index, part in enumerate(document.walk()):
         prefix = f"{index} " if index else ""
-        sections = part.sections_in(Medium.SHEET)
-        if charts := [s for s in sections if not isinstance(s, Table)]:
-            add_charts(add_sheet(book, f"{prefix}Charts"), charts)
+        if part.charts:
+            add_charts(add_sheet(book, f"{prefix}Charts"), part.charts)
         for table in part.tables_in(Medium.SHEET):
             _table(add_sheet(book, prefix + table.title), table)
     save(book, path)

@@ -34,6 +34,8 @@ Progress = Callable[[Sequence[Any]], Iterable[Any]]
 
 @dataclass(frozen=True)
 class Demo:
+    """Where the demo put things, and the verdict on its last night."""
+
     database: Path
     comparison: Path
     workbook: Path
@@ -42,14 +44,17 @@ class Demo:
 
 
 def label_of(night: int) -> str:
+    """The label of a night, counted from 0."""
     return f"night-{night + 1:02}"
 
 
 def commit_of(night: int) -> str:
+    """A made-up commit for a night."""
     return digest("simulated commit", night, length=40)
 
 
 def run_demo(folder: Path, progress: Progress = iter) -> Demo:
+    """Writes reports, ingests them, then writes a comparison and the site."""
     if folder.is_dir() and any(folder.iterdir()) and not (folder / _MARKER).exists():
         raise OutputError(
             f"{folder} holds other files. Give the demo a new or an empty folder."
@@ -73,7 +78,7 @@ def run_demo(folder: Path, progress: Progress = iter) -> Demo:
     page, workbook = folder / "comparison.html", folder / "comparison.xlsx"
     write_text(page, html_text(document))
     write_xlsx(document, workbook)
-    settings = Settings(detail=7, title="GPU performance (simulated)")
+    settings = Settings(title="GPU performance (simulated)")
     built = build_site(store, folder / "site", settings, progress)
     return Demo(
         database,

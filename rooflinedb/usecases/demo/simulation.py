@@ -156,6 +156,7 @@ def _row(
 
 
 def write_report(path: Path, model: str, profile: Profile, night: int) -> None:
+    """One night of a model on a device, as a workbook."""
     noise = random.Random(f"{model} {profile.name} {night}")
     regressed = (model, profile.name) == REGRESSED and night >= REGRESSION_NIGHT
     rows = [

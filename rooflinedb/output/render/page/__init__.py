@@ -1,0 +1,1 @@
+"""The data that a page embeds. templates/scripts/ draws it in the browser."""
