@@ -28,7 +28,7 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
         first,
         digest=digest(*sorted(report.digest for report in reports), length=64),
         written_at=max(report.written_at for report in reports),
-        observations=tuple(_per_rank(row, count) for row in rows),
+        observations=tuple(per_rank(row, count) for row in rows),
         timeline=_mean_timeline(reports),
         idle_causes={
             cause: fmean(report.idle_causes.get(cause, 0) for report in reports)
@@ -44,7 +44,8 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
     )
 
 
-def _per_rank(row: Observation, count: int) -> Observation:
+def per_rank(row: Observation, count: int) -> Observation:
+    """One rank's share of the calls and time of `count` ranks."""
     timing = row.timing
     return row._replace(
         timing=timing._replace(

@@ -22,6 +22,8 @@ from rooflinedb.text import listing
 
 @dataclass(frozen=True)
 class SheetPoints:
+    """A sheet as it is, and each row's place on a roofline."""
+
     name: str
     header: list[str]
     rows: list[list[Any]]
@@ -32,6 +34,7 @@ class SheetPoints:
 
 
 def read_sheet(path: Path, sheet: str, intensity: str, rate: str) -> SheetPoints:
+    """The sheet and the two columns of these names, or of their newer spellings."""
     check_exists(path)
     book = open_book(path)
     found = _first(_spellings(sheet, RENAMED_SHEETS), book.names)

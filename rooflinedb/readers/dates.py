@@ -4,18 +4,38 @@ import re
 import unicodedata
 import warnings
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 
 from rooflinedb.errors import InputError
 from rooflinedb.text import clean
 
+# People mean two hours ahead by UTC+2. dateutil follows POSIX, and reads two behind.
+_OFFSET = re.compile(
+    r"\(?(?<![a-z])(?:UTC|GMT) ?(?P<sign>[-+−–]) ?"
+    r"(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?"
+    r"(?![\d.,:])\)?(?: \([^()]*\))?",
+    re.IGNORECASE,
+)
+_OTHER_OFFSET = re.compile(
+    r"(?<![a-z])(UTC|GMT|Z) ?[-+]", re.IGNORECASE
+)  # such as UTC+5.5
+
 
 def parse_date(value: str | date) -> datetime:
+    """The moment in UTC. A date that could be read in two ways is refused."""
     text = unicodedata.normalize("NFKC", clean(str(value)))
+    local = _OFFSET.sub(" ", text).strip()
     try:
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(local)
     except ValueError:
-        moment = _typed_date(text)
+        moment = _typed_date(local)
+    if offset := _OFFSET.search(text):
+        ahead = timedelta(
+            hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0)
+        )
+        moment = moment.replace(
+            tzinfo=timezone(ahead if offset["sign"] == "+" else -ahead)
+        )
     with suppress(OverflowError):
         if moment.year >= 1970:
             return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
@@ -43,7 +63,7 @@ def _typed_date(text: str) -> datetime:
         readings = [{read(order, default) for default in defaults} for order in orders]
     except (ValueError, OverflowError, Warning):
         readings = []
-    if not readings or len(readings[0]) > 1:
+    if not readings or len(readings[0]) > 1 or _OTHER_OFFSET.search(text):
         raise InputError(
             f"Cannot read the date '{text}'. Write it as YYYY-MM-DD or "
             "YYYY-MM-DDThh:mm+hh:mm."

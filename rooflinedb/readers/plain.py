@@ -4,16 +4,27 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
-from rooflinedb.readers.tabular.table import Columns, Row, Table, find_table, spelling
+from rooflinedb.readers.tabular.shapes import sizes_in
+from rooflinedb.readers.tabular.table import (
+    Columns,
+    Row,
+    Table,
+    find_header,
+    has_table,
+    is_blank,
+    require_table,
+    spelling,
+)
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
 from rooflinedb.records.precisions import compute_spec, precision
-from rooflinedb.text import listing
+from rooflinedb.text import listing, shorten
 
 _SECONDS = {"us": 1, "ms": 1e3, "ns": 1e-3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
 _SECONDS |= {"msec": 1e3, "milliseconds": 1e3, "nanoseconds": 1e-3}
@@ -27,6 +38,15 @@ _BYTES = {
     "mib": 2**20,
     "gib": 2**30,
 }
+_CALLS = [
+    *("calls", "count", "iterations", "iters", "reps", "repeats", "repetitions"),
+    *("launches", "invocations", "instances", "executions", "dispatches"),
+    *("occurrences", "operations"),
+]
+_NUMBER_OF = ("", "num", "n", "number of", "# of", "no of", "nr", "total", "kernel")
+# Several times the rate of any device. A rate that is read as work gives far more.
+_IMPOSSIBLE_TFLOPS = 25_000
+_LARGEST_SIZE = 2**63 - 1
 
 
 def _named(units: dict[str, float], *words: str) -> dict[str, float]:
@@ -43,9 +63,8 @@ COLUMNS: Columns = {
     "total_us": _named(_SECONDS, "total", "total time"),
     "median_us": _named(_SECONDS, "median", "median time"),
     "std_us": _named(_SECONDS, "std", "std time"),
-    "calls": dict.fromkeys(
-        ("calls", "count", "num calls", "n calls", "iterations", "iters", "reps"), 1
-    ),
+    "calls": {f"{how} {what}": 1 for how in _NUMBER_OF for what in _CALLS}
+    | {f"{what.removesuffix('s')} count": 1 for what in (*_CALLS, "launch", "op")},
     "flops": {
         f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")
     },
@@ -76,46 +95,112 @@ _ANY_TIME = r"(total|mean|avg|kernel)?(time|duration|latency|elapsed|runtime)[a-
 
 
 def recognises(path: Path) -> bool:
-    return not path.is_dir() and _table(open_book(path)) is not None
+    """Whether a sheet has names and times, even in a unit that must be refused."""
+    book = open_book(path)
+    return not path.is_dir() and bool(_timed_sheets(book) or _unclear_sheets(book))
 
 
 def read(path: Path) -> Report:
+    """The kernels of all sheets that have names and times."""
     book = open_book(path)
-    table = _table(book)
-    assert table, "recognised"
-    _check_units(table)
-    lines = kernel_rows(table)
-    rows = list(map(_observation, lines, timings(table, lines)))
+    rows: list[Observation] = []
+    notes: list[str] = []
+    used = []
+    for sheet, required in (_timed_sheets(book) or _unclear_sheets(book)).items():
+        table = require_table(book, sheet, COLUMNS, required)
+        found = _observations(table)
+        # Kernels that are all there already are a copy, or those of another run.
+        if found and not (rows and _ids(found) <= _ids(rows)):
+            rows += found
+            used.append(sheet)
+            doubts = [*table.notes, *_doubts(table, found)]
+            notes += [f"{sheet}: {d}" for d in doubts] if len(used) > 1 else doubts
     require_kernels(table, len(rows))
-    table.notes += _doubts(table, rows)
     return book.report(
         format="table",
         bytes_kind="given",
         observations=pool(rows),
-        notes=tuple(table.notes),
+        notes=(*notes, *_sheet_notes(book, used)),
     )
 
 
-def _table(book: Book) -> Table | None:
-    """The first table with names and times, even in a unit that we must refuse."""
-    for required in (["op", "mean_us"], ["op", "total_us"], ["op"]):
-        for sheet in book.names:
-            table = find_table(book, sheet, COLUMNS, required)
-            if table and len(required) > 1:
-                return table
-            if table and any(
-                re.fullmatch(_ANY_TIME, spelling(h)) for h in table.header
-            ):
-                return table
-    return None
+def _timed_sheets(book: Book) -> dict[str, list[str]]:
+    """The sheets with names and times, and the columns that each is found by."""
+    return {
+        sheet: required
+        for sheet in book.names
+        for required in (["op", "total_us"], ["op", "mean_us"])
+        if has_table(book, sheet, COLUMNS, required)
+    }
+
+
+def _unclear_sheets(book: Book) -> dict[str, list[str]]:
+    return {
+        sheet: ["op"]
+        for sheet in book.names
+        for header in find_header(book, sheet, COLUMNS, ["op"])
+        if re.fullmatch(_ANY_TIME, spelling(header))
+    }
+
+
+def _ids(rows: list[Observation]) -> set[str]:
+    return {row.id for row in rows}
+
+
+def _sheet_notes(book: Book, used: list[str]) -> Iterator[str]:
+    if len(used) > 1:
+        yield f"The sheets {listing(used)} were read together, as one run."
+    if unused := [s for s in book.names if s not in used and not is_blank(book, s)]:
+        yield (
+            f"Left out, for having no further kernels with times: the sheet "
+            f"{listing(unused)}."
+        )
+
+
+def _observations(table: Table) -> list[Observation]:
+    _check_units(table)
+    rows = kernel_rows(table)
+    columns = (
+        rows,
+        timings(table, rows),
+        sizes_in(table.texts("shape", rows)),
+        table.numbers("flops", rows),
+        table.numbers("bytes", rows),
+    )
+    found = list(map(_observation, *columns))
+    _check_work(table, found)
+    return found
+
+
+def _check_work(table: Table, rows: list[Observation]) -> None:
+    """Many tables call a rate `tflops`. As work, it gives a rate that nothing has."""
+    rates = [
+        row.reported.flops / row.timing.mean_us / 1e6
+        for row in rows
+        if row.reported.flops and row.timing.total_us
+    ]
+    header = table.columns["flops"].header if rates else ""
+    if not spelling(header).endswith("s"):
+        return
+    advice = (
+        "Multiply a rate by the seconds of one call, and name the column "
+        f"{spelling(header).removesuffix('s')}."
+    )
+    if median(rates) > _IMPOSSIBLE_TFLOPS:
+        raise InputError(
+            f"{table.where}: column '{header}' must hold the work of one call, but "
+            f"looks like a rate: as work it would mean {median(rates):,.0f} TFLOP/s. "
+            f"{advice}"
+        )
+    if spelling(header) == "tflops":
+        table.notes.append(
+            f"Column '{header}' was read as the work of one call, not a rate. {advice}"
+        )
 
 
 def _check_units(table: Table) -> None:
-    used = {column.header for column in table.columns.values()}
     for fields, (pattern, accepted) in _QUANTITIES.items():
-        unclear = [
-            h for h in table.header if h not in used and re.search(pattern, spelling(h))
-        ]
+        unclear = [h for h in table.unknown_columns if re.search(pattern, spelling(h))]
         if unclear and not any(field in table for field in fields):
             raise InputError(
                 f"{table.where}: the unit of column '{unclear[0]}' is unclear. "
@@ -134,10 +219,12 @@ def _doubts(table: Table, rows: list[Observation]) -> Iterator[str]:
             "The table gives no bytes, so it has no roofline. Add a column bytes, mb "
             "or gb."
         )
-    elif "calls" not in table and "mean_us" not in table:
+    if "calls" not in table and "mean_us" not in table:
+        unknown = listing(table.unknown_columns)
         yield (
             "The table gives total times but no calls, so each total is taken for "
             "one call. Add a column calls if it is not."
+            + (f" These columns were not used: {unknown}." if unknown else "")
         )
     alike = grouped(rows, lambda row: row.id).values()
     if mixed := [group[0].op for group in alike if _differ_in_work(group)]:
@@ -153,6 +240,8 @@ def _differ_in_work(rows: list[Observation]) -> bool:
 
 def _reconciled(row: Row, timing: Timing) -> Timing:
     """A time per call beside a total gives the calls, or must agree with them."""
+    if "mean_us" not in row.table or "total_us" not in row.table:
+        return timing
     mean_us, total_us = row.number("mean_us"), row.number("total_us")
     if not (mean_us and total_us):
         return timing
@@ -163,7 +252,9 @@ def _reconciled(row: Row, timing: Timing) -> Timing:
     return timing
 
 
-def _observation(row: Row, timing: Timing) -> Observation:
+def _observation(
+    row: Row, timing: Timing, dims: list[int], flops: float | None, moved: float | None
+) -> Observation:
     op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
     kind = row.text("category") or category(op)
     dtype = precision(
@@ -174,12 +265,8 @@ def _observation(row: Row, timing: Timing) -> Observation:
             "precision",
             f"'{stated}' is unknown; write fp32, bf16, matrix_fp8 or the like",
         )
-    sizes = (
-        re.findall(r"\d{1,18}", shape)
-        if re.fullmatch(r"[\d\s,x×*()\[\]]+", shape, re.I)
-        else []
-    )
-    dims = [int(size) for size in sizes]
+    if max(dims, default=0) > _LARGEST_SIZE:
+        row.fail("shape", f"'{shorten(shape, 40)}' is too large to store")
     is_gemm = kind.casefold() == "gemm" and len(dims) in (3, 4)
     return Observation(
         op,
@@ -189,7 +276,7 @@ def _observation(row: Row, timing: Timing) -> Observation:
             category=row.text("category"),
             compute_spec=compute_spec(stated),
             gemm=Gemm(*[1, *dims][-4:]) if is_gemm else None,
-            flops=row.number("flops"),
-            bytes=row.number("bytes"),
+            flops=flops,
+            bytes=moved,
         ),
     )

@@ -15,6 +15,10 @@ from rooflinedb.readers.dates import parse_date
         "4 March 2026",
         "Mar 4, 2026",
         "2026-03-04T02:00+02:00",
+        "2026-03-04 02:00 UTC+2",
+        "2026-03-04T05:30GMT+05:30",
+        "3 March 2026 7 pm (utc−5)",
+        "Wed Mar 04 2026 01:00:00 GMT+0100 (Central European Standard Time)",
     ],
 )
 def test_typed_dates(text):
@@ -26,6 +30,7 @@ def test_typed_dates(text):
     [
         ("03/04/2026", "day or the month first"),
         ("March 2026", "Cannot read"),
+        ("2026-03-04 10:00 UTC+5.5", "Cannot read"),
         ("yesterday", "Cannot read"),
         ("46085", "count of days"),
     ],

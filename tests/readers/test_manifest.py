@@ -26,7 +26,46 @@ def test_a_manifest_from_a_spreadsheet():
     )
 
 
-@pytest.mark.parametrize("cells", [{"commit": "1.23E+07"}, {"date": "1/2/2026"}])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"commit": "1.23E+07"},
+        {"date": "1/2/2026"},
+        {"steps": 2.5},
+        {"steps": 0},
+        {"suite": "perhaps"},
+    ],
+)
 def test_a_mangled_cell_names_its_row(cells):
     with pytest.raises(InputError, match=f"row 2, column '{next(iter(cells))}'"):
         read_manifest(write_csv(Path("m.csv"), [{"path": "a.xlsx"} | cells]))
+
+
+def read(text):
+    Path("m.csv").write_text(text)
+    entries, warnings = read_manifest(Path("m.csv"))
+    return [tags for _, tags in entries], warnings
+
+
+def test_steps_and_suite():
+    tags, warnings = read("path,steps,suite\na,3,Yes\nb,,\n")
+    assert [(t.steps, t.suite) for t in tags] == [(3, True), (None, False)]
+    assert not warnings
+
+
+def test_a_label_may_start_as_a_comment_does():
+    tags, [warning] = read("run,path\n#412,a\n# later,b\n#c\n")
+    assert [t.label for t in tags] == ["#412"]
+    assert "row 3 ('# later'), 4 ('#c')" in warning
+
+
+def test_a_path_that_starts_as_a_comment_does_must_exist():
+    Path("#1.csv").touch()
+    tags, [warning] = read("path,run\n#1.csv,a\n#old.csv,b\n")
+    assert [t.label for t in tags] == ["a"] and "#old.csv" in warning
+
+
+def test_unknown_columns_and_sheets_are_named():
+    rows = [{"path": "a", "git_branch": "topic", "tag:rocm": 7}]
+    _, warnings = read_manifest(write_workbook(Path("m.xlsx"), A=rows, B=rows))
+    assert "column git_branch. " in warnings[0] and "and not B" in warnings[1]

@@ -4,7 +4,7 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import read_report
-from tests.support import kernels_of
+from tests.support import kernels_of, write_workbook
 
 
 def read(text):
@@ -68,3 +68,49 @@ def test_a_total_beside_a_time_per_call():
 def test_a_sweep_without_shapes_is_a_warning():
     Path("t.csv").write_text("name,time_us,flops,bytes\nk,1,1,1\nk,9,8,4\n")
     assert "column shape" in read_report(Path("t.csv")).notes[0]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Launches", "num_calls", "# of calls", "Call count", "No. of Invocations"],
+)
+def test_calls_under_another_name(header):
+    [kernel] = read(f"name,total_us,{header}\nk,100,4\n")
+    assert (kernel.calls, kernel.mean_us) == (4, 25)
+
+
+def test_totals_without_calls_name_the_unused_columns():
+    Path("t.csv").write_text("name,total_us,Aufrufe\nk,100,4\n")
+    assert "not used: Aufrufe" in read_report(Path("t.csv")).notes[-1]
+
+
+def test_a_rate_is_not_taken_for_work():
+    with pytest.raises(InputError, match="'tflops'.*looks like a rate"):
+        read("name,time_us,tflops\nk,330,416.5\n")
+    for header, warned in [("tflops", True), ("tflop", False)]:
+        Path("t.csv").write_text(f"name,time_ms,{header},mb\nk,2,0.5,1\n")
+        report = read_report(Path("t.csv"))
+        assert report.observations[0].reported.flops == 5e11
+        assert bool(report.notes) == warned
+
+
+@pytest.mark.parametrize("column", ["shape", "calls"])
+def test_a_number_too_large_to_store(column):
+    with pytest.raises(InputError, match=f"row 2, column '{column}'.*to store"):
+        read(f"name,time_us,{column}\nk,1,{10**25}\n")
+
+
+@pytest.mark.parametrize("title", ["[nightly]", "{model}", "<b>run</b>", "PK tests"])
+def test_any_title_may_stand_above_the_header(title):
+    assert read(f"{title}\nname,time_us\nk,5\n")[0].total_us == 5
+
+
+def test_every_sheet_is_read_or_named():
+    forward, backward = [{"name": "f", "time_us": 1}], [{"op": "b", "total_ms": 2}]
+    path = write_workbook(
+        Path("t.xlsx"), fwd=forward, bwd=backward, copy=forward, notes=[["x"]], none=[]
+    )
+    report = read_report(path)
+    assert {k.op: k.total_us for k in kernels_of(report)} == {"f": 1, "b": 2000}
+    assert "fwd, bwd were read together" in report.notes[-2]
+    assert report.notes[-1].endswith("the sheet copy, notes.")

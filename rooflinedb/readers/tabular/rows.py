@@ -1,32 +1,45 @@
 """What every table of kernels has: rows that people added, and times."""
 
-import math
 from collections.abc import Sequence
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.table import Row, Table, spelling
+from rooflinedb.readers.tabular.table import Row, Table
+from rooflinedb.readers.tabular.totals import Entry, without_totals
 from rooflinedb.records import Timing
+from rooflinedb.text import shorten
 
-_TOTALS = {"total", "totals", "grandtotal", "subtotal", "average", "gesamt", "summe"}
-_SUSPECT = {*_TOTALS, "sum"}  # but in lower case, sum is an op
 _TIMES = ("total_us", "mean_us")
 _SPREAD = ("median_us", "std_us", "min_us", "max_us")
+_MOST_CALLS = 2**53  # up to here, a stored count is exact
 
 
 def kernel_rows(table: Table) -> list[Row]:
     """The rows that are kernels: no totals, units or remarks."""
-    numeric = [column.index for column in table.columns.values() if column.factor]
-    rows = []
-    for row, name in zip(table.rows, table.texts("op", table.rows), strict=True):
-        if name and all(row.cells[index] == "" for index in numeric):
-            table.notes.append(
-                f"Row {row.line} ('{name[:40]}') has no numbers and was left out."
-            )
-        elif name == "sum" or (name and spelling(name[:20]) not in _SUSPECT):
-            rows.append(row)
-        elif not _is_addition(row):
-            rows.append(row if name else row.fail("op", "the name is missing"))
-    return rows
+    time = "total_us" if "total_us" in table else "mean_us"
+    columns = table.texts("op", table.rows), table.figures(time), table.figures("calls")
+    entries = [
+        Entry(row, name, time_us or 0, calls or 1)
+        for row, name, time_us, calls in zip(table.rows, *columns, strict=True)
+        if time_us is not None or not _is_remark(row, name)
+    ]
+    kernels = without_totals(entries)
+    for entry in kernels:
+        if not entry.name:
+            entry.row.fail("op", "the name is missing")
+    return [entry.row for entry in kernels]
+
+
+def _is_remark(row: Row, name: str) -> bool:
+    """For a row without a time: whether it is a remark or a row of units."""
+    numeric = [field for field, column in row.table.columns.items() if column.factor]
+    if not name:
+        return not any(map(row.is_number, _TIMES))
+    if any(map(row.text, numeric)):
+        return False
+    row.table.notes.append(
+        f"Row {row.line} ('{shorten(name, 40)}') has no numbers and was left out."
+    )
+    return True
 
 
 def timings(table: Table, rows: Sequence[Row]) -> list[Timing]:
@@ -39,6 +52,8 @@ def timings(table: Table, rows: Sequence[Row]) -> list[Timing]:
     ):
         if not calls:
             row.fail("calls", "the number of calls must be above zero")
+        if calls > _MOST_CALLS:
+            row.fail("calls", f"{calls:g} calls are too many to store")
         calls = int(calls) if calls % 1 == 0 else calls
         if total_us is None:
             if mean_us is None:
@@ -50,19 +65,6 @@ def timings(table: Table, rows: Sequence[Row]) -> list[Timing]:
 
 
 def require_kernels(table: Table, count: int) -> None:
+    """Refuses a table that has a header and nothing under it."""
     if not count:
         raise InputError(f"{table.where} lists no kernels. Export the report again.")
-
-
-def _is_addition(row: Row) -> bool:
-    """For a row with no name, or with one that a total might have."""
-    labelled = any(type(c) is str and spelling(c[:20]) in _TOTALS for c in row.cells)
-    field = next((field for field in _TIMES if row.is_number(field)), None)
-    if field is None:
-        return labelled or not row.text("op")
-    others = [r for r in row.table.rows if r is not row and r.is_number(field)]
-    their_sum = sum(other.number(field) or 0 for other in others)
-    adds_up = math.isclose(row.number(field) or 0, their_sum, rel_tol=1e-3)
-    if labelled != adds_up:
-        row.table.notes.append(f"Row {row.line} was taken for a summary, and left out.")
-    return labelled or adds_up

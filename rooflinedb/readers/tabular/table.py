@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -11,7 +10,7 @@ from typing import Any, NoReturn
 
 from rooflinedb.decimals import decimal_mark, parse_number, parse_numbers
 from rooflinedb.errors import InputError
-from rooflinedb.readers.limits import MAX_ROWS, check_cells
+from rooflinedb.readers.limits import MAX_CELLS, MAX_ROWS, check_cells
 from rooflinedb.readers.tabular.book import Book, Grid
 from rooflinedb.text import clean, shorten
 
@@ -67,74 +66,114 @@ class Table:
             yield field, _Column(self.header[index], index, factor)
 
     def fill(self, lines: Iterator[tuple[int, Sequence[Any]]], most: int) -> None:
+        """Takes the numbered lines under the header, without blank rows or headers."""
         width = len(self.header)
+        room = min(most, MAX_CELLS // width)
         first = next(iter(self.columns.values()))
         short = []
         for line, cells in lines:
-            if not any(map(str.strip, map(str, cells))):
+            if len(cells) != width:
+                short += [line] if len(cells) < width and any(cells) else []
+                cells = self._fitted(line, cells)
+            key = cells[first.index]
+            # Most rows are told from both by one cell, which saves a look at the rest.
+            may_be_no_row = key == first.header or not str(key).strip()
+            if may_be_no_row and self._is_blank_or_header(cells):
                 continue
-            if len(self.rows) >= most:
+            if len(self.rows) == room:
+                check_cells(self.where, room + 1, width)
                 raise InputError(
                     f"{self.where} has more than the limit of {most:,} rows."
                 )
-            check_cells(self.where, len(self.rows) + 1, width)
-            if len(cells) > width and any(map(cell_text, cells[width:])):
-                raise InputError(
-                    f"{self.where}, row {line} has more fields than the header. Put "
-                    f"quotes around values that contain '{self._grid.delimiter}'."
-                )
-            if len(cells) < width:
-                short.append(line)
-                cells = [*cells, *[""] * (width - len(cells))]
-            if cells[first.index] != first.header:  # else pasted in with more rows
-                self.rows.append(Row(self, line, cells))
+            self.rows.append(Row(self, line, cells))
         if self._grid.ends_mid_line and self.rows and short == [self.rows[-1].line]:
             raise InputError(
                 f"{self.where} ends in the middle of row {short[0]}: it looks cut "
                 "short. Copy it again, or end the row with a line break."
             )
 
+    def _fitted(self, line: int, cells: Sequence[Any]) -> list[Any]:
+        width = len(self.header)
+        if any(map(cell_text, cells[width:])):
+            raise InputError(
+                f"{self.where}, row {line} has more fields than the header. Put "
+                f"quotes around values that contain '{self._grid.delimiter}'."
+            )
+        return [*cells[:width], *[""] * (width - len(cells))]
+
+    def _is_blank_or_header(self, cells: Sequence[Any]) -> bool:
+        """A header comes again where more rows were pasted in."""
+        return not any(map(cell_text, cells)) or all(
+            cell_text(cells[column.index]) == column.header
+            for column in self.columns.values()
+        )
+
+    @property
+    def unknown_columns(self) -> list[str]:
+        """The headers that are none of the known spellings."""
+        known = {column.index for column in self.columns.values()}
+        return [h for index, h in enumerate(self.header) if h and index not in known]
+
     def cells(self, field: str, rows: Sequence["Row"]) -> list[Any]:
-        column = self.columns.get(field)
-        return [row.cells[column.index] for row in rows] if column else [""] * len(rows)
+        """`Row.raw` for a whole column."""
+        if field not in self:
+            return [""] * len(rows)
+        index = self.columns[field].index
+        return [row.cells[index] for row in rows]
 
     def texts(self, field: str, rows: Sequence["Row"]) -> list[str]:
+        """`Row.text` for a whole column."""
         return list(map(cell_text, self.cells(field, rows)))
 
     def numbers(self, field: str, rows: Sequence["Row"]) -> list[float | None]:
         """`Row.number` for a whole column, and many times faster for a clean one."""
+        return self._clean_numbers(field, rows) or [row.number(field) for row in rows]
+
+    def figures(self, field: str) -> list[float | None]:
+        """`Row.figure` for all rows, and many times faster for a clean column."""
+        rows = self.rows
+        return self._clean_numbers(field, rows) or [row.figure(field) for row in rows]
+
+    def _clean_numbers(
+        self, field: str, rows: Sequence["Row"]
+    ) -> list[float | None] | None:
         if field not in self:
             return [None] * len(rows)
-        factor, cells = self.columns[field].factor or 1, self.cells(field, rows)
-        with suppress(ValueError):
-            values = parse_numbers(cells, self.mark)
-            known = [*filter(None, values)]
-            if min(known, default=1) > _SMALLEST and max(known, default=1) < _LARGEST:
-                return [value and value * factor for value in values]
-        return [row.number(field) for row in rows]  # which names the bad cell
+        try:
+            values = parse_numbers(self.cells(field, rows), self.mark)
+        except ValueError:
+            return None
+        known = list(filter(None, values))
+        if min(known, default=1) <= _SMALLEST or max(known, default=1) >= _LARGEST:
+            return None
+        factor = self.columns[field].factor or 1
+        return values if factor == 1 else [value and value * factor for value in values]
 
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark, for the cells that could be read with either."""
         numeric = [field for field, column in self.columns.items() if column.factor]
         cells = [c for f in numeric for c in self.cells(f, self.rows) if type(c) is str]
-        commas = "," in "".join(cells)
-        if not commas and self._grid.delimiter != ";":
+        if "," not in "".join(cells) and self._grid.delimiter != ";":
             return "."
         return decimal_mark(cells)
 
 
 class Row:
+    """One row of a table. Its errors name the file, the row and the column."""
+
     __slots__ = ("cells", "line", "table")
 
     def __init__(self, table: Table, line: int, cells: Sequence[Any]) -> None:
         self.table, self.line, self.cells = table, line, cells
 
     def raw(self, field: str) -> Any:
+        """The cell as it was saved; empty text where the column is missing."""
         column = self.table.columns.get(field)
         return self.cells[column.index] if column else ""
 
     def text(self, field: str) -> str:
+        """The cell as one line of plain text."""
         return cell_text(self.raw(field))
 
     def number(self, field: str) -> float | None:
@@ -154,13 +193,22 @@ class Row:
             self.fail(field, f"{value:g} is out of range")
         return value * (column.factor or 1)
 
+    def figure(self, field: str) -> float | None:
+        """`number`, but None for a cell that holds no good number."""
+        try:
+            return self.number(field)
+        except InputError:
+            return None
+
     def is_number(self, field: str) -> bool:
+        """Whether the cell holds a number, in range or not."""
         try:
             return parse_number(self.raw(field), self.table.mark) is not None
         except ValueError:
             return False
 
     def fail(self, field: str, problem: str) -> NoReturn:
+        """Refuses the table for this cell."""
         column = self.table.columns[field].header
         raise InputError(
             f"{self.table.where}, row {self.line}, column '{column}': {problem}."
@@ -168,6 +216,7 @@ class Row:
 
 
 def cell_text(cell: Any) -> str:
+    """Any cell as one line of plain text."""
     if type(cell) is str:
         return clean(cell)
     # A spreadsheet holds the label 12 as the number 12.0.
@@ -198,7 +247,16 @@ def find_table(
 def has_table(
     book: Book, sheet: str, columns: Columns, required: Sequence[str]
 ) -> bool:
+    """Whether `find_table` would find one. Only the top rows are read."""
     return _find_header(book, sheet, columns, required) is not None
+
+
+def find_header(
+    book: Book, sheet: str, columns: Columns, required: Sequence[str]
+) -> list[str]:
+    """The header of the table that `find_table` would find; else an empty one."""
+    found = _find_header(book, sheet, columns, required)
+    return found[0] if found else []
 
 
 def require_table(
@@ -208,6 +266,7 @@ def require_table(
     required: Sequence[str],
     most: int = MAX_ROWS,
 ) -> Table:
+    """As `find_table`, but refuses a sheet without it, and names what is missing."""
     if table := find_table(book, sheet, columns, required, most):
         return table
     missing = [
@@ -218,6 +277,7 @@ def require_table(
 
 
 def is_blank(book: Book, sheet: str) -> bool:
+    """Whether the top of a sheet holds nothing."""
     rows = next(book.tops(sheet)).rows
     return not any(cell_text(cell) for row in rows for cell in row)
 

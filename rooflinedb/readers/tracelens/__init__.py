@@ -1,146 +1,144 @@
 """TraceLens perf reports of every layout, as a workbook or a folder of CSV files."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from rooflinedb.analysis.opmodels.names import family
-from rooflinedb.analysis.pooling import pool
+from rooflinedb.analysis.pooling import pool, pool_collectives
+from rooflinedb.analysis.ranks import per_rank
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.rows import require_kernels
-from rooflinedb.readers.tabular.table import (
-    Columns,
-    Table,
-    find_table,
-    has_table,
-    is_blank,
-    require_table,
-    spelling,
-)
+from rooflinedb.readers.tabular.table import Table, find_table, has_table, require_table
 from rooflinedb.readers.tracelens import spellings
-from rooflinedb.readers.tracelens.join import join, kernel_time
+from rooflinedb.readers.tracelens.families import damaged_families, family_rows
+from rooflinedb.readers.tracelens.join import join, kernel_time, scaled
 from rooflinedb.readers.tracelens.kernels import observations
-from rooflinedb.readers.tracelens.spellings import KERNEL_COLUMNS, SIGNATURES
-from rooflinedb.readers.tracelens.timeline import read_collectives, read_timeline
-from rooflinedb.records import Observation, Report
+from rooflinedb.readers.tracelens.sheets import REQUIRED, named, side_table, time_sheet
+from rooflinedb.readers.tracelens.spellings import KERNEL_COLUMNS
+from rooflinedb.readers.tracelens.timeline import TimelineSheet, read_collectives
+from rooflinedb.records import Collective, Observation, Report
 
-_REQUIRED = ("op", "calls", "total_us")
-_FAMILY = (*_REQUIRED, "family", "flops")
-_CATEGORIES = {spelling(sheet): name for sheet, name in spellings.FAMILY_SHEETS.items()}
+_COLLECTIVE_KERNEL = re.compile(r"(void )?(nccl|rccl|msccl)\w*kernel", re.IGNORECASE)
+# Kernels that overlap add up to a few times the timeline, but never to this many.
+_NANOSECONDS_FROM = 100
+
 _TIMES_ONLY = (
     "The report has kernel times but no FLOPs or bytes, so it has no roofline. "
-    "TraceLens derives those from op shapes: profile with record_shapes=True."
+    "TraceLens derives those from op shapes, which torch.profiler records with "
+    "record_shapes=True."
+)
+_NANOSECONDS = (
+    "The kernel table holds nanoseconds under µs headers, as the timeline shows. Its "
+    "times were divided by 1,000."
+)
+_UNIT_UNCHECKED = (
+    "Reports made from rocprof may hold nanoseconds under µs headers, and this one has "
+    "no gpu_timeline to tell by. Its times were taken as written."
+)
+_FROM_PERFETTO = (
+    "By default, a report made from a Perfetto trace leaves out RCCL's kernels and all "
+    "kernels under 5 µs. --kernel_summary_include_rccl and --min_event_ns 0 keep them."
 )
 
 
 def recognises(path: Path) -> bool:
-    return _time_sheet(open_book(path)) is not None
+    """Whether a sheet has the name or the columns of a table of time."""
+    return time_sheet(open_book(path)) is not None
 
 
 def read(path: Path) -> Report:
+    """The kernels, timeline and collectives, each for one GPU."""
     book = open_book(path)
-    sheet = _time_sheet(book)
+    table = _time_table(book)
+    rows, notes = _kernels(book, table), table.notes
+
+    timeline = side_table(
+        book, spellings.TIMELINE_SHEETS, spellings.TIMELINE_COLUMNS, ("type", "time_us")
+    )
+    sheet = TimelineSheet.read(timeline) if timeline else TimelineSheet()
+    if _holds_nanoseconds(rows, sheet):
+        rows = [scaled(row, 1e-3) for row in rows]
+        notes.append(_NANOSECONDS)
+    elif not sheet.times and _is_from_rocprof(table):
+        notes.append(_UNIT_UNCHECKED)
+
+    perfetto_gpus = _perfetto_gpus(book)
+    notes += [_FROM_PERFETTO] if perfetto_gpus else []
+    if (gpus := perfetto_gpus or sheet.gpus) > 1:
+        rows = [per_rank(row, gpus) for row in rows]
+        notes.append(f"The report covers {gpus} GPUs. Calls and times are their mean.")
+
+    rows, collectives = _collectives_apart(book, rows)
+    if collectives:
+        sheet = sheet.with_collectives_apart(kernel_time(rows))
+    if timeline:
+        notes += sheet.doubts(kernel_time(rows))
+    return book.report(
+        format="tracelens",
+        observations=tuple(rows),
+        timeline=sheet.timeline(),
+        collectives=collectives,
+        ranks=gpus,
+        notes=tuple(notes),
+    )
+
+
+def _time_table(book: Book) -> Table:
+    sheet = time_sheet(book)
     assert sheet is not None, "recognised"
     try:
-        table = require_table(book, sheet, KERNEL_COLUMNS, _REQUIRED)
+        return require_table(book, sheet, KERNEL_COLUMNS, REQUIRED)
     except InputError as error:
-        if has_table(book, sheet, KERNEL_COLUMNS, _REQUIRED):
+        if has_table(book, sheet, KERNEL_COLUMNS, REQUIRED):
             raise
         raise InputError(
             f"{error} Restore the header; or, if this is a comparison and no perf "
             "report, ingest the reports that it was made from."
         ) from error
+
+
+def _kernels(book: Book, table: Table) -> Sequence[Observation]:
     rows = pool(observations(table))
     require_kernels(table, len(rows))
     if not any(row.reported.has_work for row in rows):
-        rows = pool(join(rows, _family_rows(book)))
-        table.notes += _damaged_families(book)
-    notes = table.notes + (
-        [] if any(row.reported.has_work for row in rows) else [_TIMES_ONLY]
+        rows = pool(join(rows, family_rows(book)))
+        table.notes += damaged_families(book)
+    if not any(row.reported.has_work for row in rows):
+        table.notes.append(_TIMES_ONLY)
+    return rows
+
+
+def _holds_nanoseconds(rows: Sequence[Observation], sheet: TimelineSheet) -> bool:
+    busy_us = sheet.us("kernel", "compute", "all_communication")
+    times_only = not any(row.reported.has_work for row in rows)
+    return times_only and 0 < _NANOSECONDS_FROM * busy_us < kernel_time(rows)
+
+
+def _is_from_rocprof(table: Table) -> bool:
+    return table.columns["total_us"].header == "Total Kernel Time (ms)"
+
+
+def _perfetto_gpus(book: Book) -> int:
+    """How many GPUs ran anything, in a report made from a Perfetto trace; else 0."""
+    columns = spellings.GPU_COLUMNS
+    for sheet in named(book, spellings.GPU_SHEETS):
+        if table := find_table(book, sheet, columns, list(columns)):
+            return len({row.text("gpu") for row in table.rows if row.figure("calls")})
+    return 0
+
+
+def _collectives_apart(
+    book: Book, rows: Sequence[Observation]
+) -> tuple[Sequence[Observation], tuple[Collective, ...]]:
+    """From their own sheet, or else from among the GPU kernels in the table of time."""
+    kernels = [row for row in rows if not _COLLECTIVE_KERNEL.match(row.op)] or rows
+    names, columns = spellings.COLLECTIVE_SHEETS, spellings.COLLECTIVE_COLUMNS
+    table = side_table(book, names, columns, REQUIRED)
+    if table and (collectives := read_collectives(table)):
+        return kernels, collectives
+    return kernels, pool_collectives(
+        Collective(row.op, None, None, row.timing.calls, row.timing.total_us)
+        for row in rows
+        if len(kernels) < len(rows) and _COLLECTIVE_KERNEL.match(row.op)
     )
-
-    timeline = None
-    if found := _side_table(
-        book, spellings.TIMELINE_SHEETS, spellings.TIMELINE_COLUMNS, ("type", "time_us")
-    ):
-        timeline, doubts = read_timeline(found, kernel_time(rows))
-        notes += doubts
-    found = _side_table(
-        book, spellings.COLLECTIVE_SHEETS, spellings.COLLECTIVE_COLUMNS, _REQUIRED
-    )
-    return book.report(
-        format="tracelens",
-        observations=rows,
-        timeline=timeline,
-        collectives=read_collectives(found) if found else (),
-        notes=tuple(notes),
-    )
-
-
-def _named(book: Book, names: Iterable[str]) -> Iterable[str]:
-    """The sheets of these names that have anything in them, in the order given."""
-    sheets = {spelling(sheet): sheet for sheet in book.names}
-    found = (
-        sheets[key] for key in dict.fromkeys(map(spelling, names)) if key in sheets
-    )
-    return (sheet for sheet in found if not is_blank(book, sheet))
-
-
-def _time_sheet(book: Book) -> str | None:
-    # A renamed unified sheet still wins, or its run would get other kernel ids.
-    searches = (
-        (spellings.TIME_SHEETS[:1], (*_REQUIRED, "time_table", "flops")),
-        (spellings.TIME_SHEETS[1:], (*_REQUIRED, "time_table")),
-    )
-    for names, columns in searches:
-        for sheet in _named(book, names):
-            return sheet
-        for sheet in book.names:
-            if has_table(book, sheet, SIGNATURES, columns):
-                return sheet
-    return None
-
-
-def _side_table(
-    book: Book, names: Sequence[str], columns: Columns, required: Sequence[str]
-) -> Table | None:
-    for sheet in _named(book, names):
-        if table := find_table(book, sheet, columns, required):
-            return table
-    # It may have been renamed. Sheets that are known to be something else stay unread.
-    known = {
-        spelling(name) for name in (*spellings.TIME_SHEETS, *spellings.FAMILY_SHEETS)
-    }
-    others = (sheet for sheet in book.names if spelling(sheet) not in known)
-    return next(
-        filter(None, (find_table(book, s, columns, required) for s in others)), None
-    )
-
-
-def _family_rows(book: Book) -> list[Observation]:
-    """From every sheet with a family's columns. A sheet's copy adds nothing."""
-    rows: dict[str, Observation] = {}
-    for sheet in sorted(book.names, key=lambda s: (spelling(s) not in _CATEGORIES, s)):
-        if table := find_table(book, sheet, SIGNATURES, _FAMILY):
-            category = _CATEGORIES.get(spelling(sheet), sheet)
-            found = observations(table, category)
-            if "bwd" in spelling(sheet):
-                found = [_backward(row) for row in found]
-            rows = {row.id: row for row in pool(found)} | rows
-    return list(rows.values())
-
-
-def _damaged_families(book: Book) -> list[str]:
-    return [
-        f"The sheet {sheet} lacks a family's columns, so its kernels have no roofline."
-        for sheet in _named(book, spellings.FAMILY_SHEETS)
-        if not has_table(book, sheet, SIGNATURES, _FAMILY)
-    ]
-
-
-def _backward(row: Observation) -> Observation:
-    """Backward sheets list a row under its forward op's name and arguments."""
-    name = family(row.op).casefold()
-    if "backward" in name or "bwd" in name:
-        return row
-    return row._replace(op=f"{row.op}_backward")

@@ -33,10 +33,9 @@ def kernel_time(rows: Sequence[Observation]) -> float:
 def join(
     timed: Sequence[Observation], models: Sequence[Observation]
 ) -> list[Observation]:
-    """Both must be pooled already."""
-    models = [
-        model for model in models if model.timing.total_us
-    ]  # else it ran on the CPU
+    """The timed rows, with the work of their models. Both must be pooled already."""
+    # A row without GPU time ran on the CPU.
+    models = [model for model in models if model.timing.total_us]
     if any(row.arguments.input_dims for row in timed):
         return _by_arguments(timed, models)
     return _by_name(timed, models)
@@ -149,7 +148,7 @@ def _by_name(
             )
         elif kernel_time(rows) and not (has_memcpy and rest_us < 0):
             rows = [
-                _scaled(row, whole.timing.total_us / kernel_time(rows)) for row in rows
+                scaled(row, whole.timing.total_us / kernel_time(rows)) for row in rows
             ]
         joined += rows
     return [*joined, *waiting.values()]
@@ -177,9 +176,10 @@ def _inner_op(
     return min(kin, key=lambda row: abs(row.timing.total_us - wrapper_us), default=None)
 
 
-def _scaled(row: Observation, by: float) -> Observation:
+def scaled(row: Observation, by: float) -> Observation:
+    """With all of its times multiplied."""
     if isclose(by, 1, rel_tol=1e-6):
         return row
     calls, total_us, *spread = row.timing
-    scaled = [None if us is None else us * by for us in spread]
-    return row.retimed(Timing(calls, total_us * by, *scaled))
+    others = [None if us is None else us * by for us in spread]
+    return row.retimed(Timing(calls, total_us * by, *others))

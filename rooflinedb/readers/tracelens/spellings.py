@@ -3,7 +3,7 @@
 from rooflinedb.readers.tabular.table import Columns
 
 MIB = 2**20  # what TraceLens calls MB
-MS = 1e3
+MS, NS = 1e3, 1e-3
 
 # Each of these holds all kernel time once. The first that a report has is used.
 TIME_SHEETS = (
@@ -18,20 +18,30 @@ TIME_SHEETS = (
 )
 TIMELINE_SHEETS = ("gpu_timeline", "gpu_timelines")
 COLLECTIVE_SHEETS = ("coll_analysis",)
+GPU_SHEETS = ("category_summary",)
+# These can be large and hold nothing that we use, so they are not searched.
+OTHER_SHEETS = ("kernel_details", "short_kernels_summary", "df_xla_perf")
 
 # Today's category for a family sheet. Any other sheet's name is its own category.
 FAMILY_SHEETS = {
     "GEMM": "GEMM",
     "op_gemm": "GEMM",
+    "op_jax_gemm": "GEMM",
     "SDPA_fwd": "SDPA_fwd",
     "SDPA_bwd": "SDPA_bwd",
     "FLASH_ATTN_fwd": "SDPA_fwd",
     "FLASH_ATTN_bwd": "SDPA_bwd",
     "attn": "SDPA_fwd",
+    "op_te": "SDPA_fwd",
+    "op_jax_te": "SDPA_fwd",
+    "op_fa_fwd": "SDPA_fwd",
+    "op_fa_bwd": "SDPA_bwd",
+    "op_fa_v3": "SDPA_fwd",
     "CONV_fwd": "CONV_fwd",
     "CONV_bwd": "CONV_bwd",
     "conv": "CONV_fwd",
     "op_conv": "CONV_fwd",
+    "op_jax_conv": "CONV_fwd",
     "UnaryElementwise": "elementwise",
     "BinaryElementwise": "elementwise",
     "UNARY_ELEMWISE": "elementwise",
@@ -72,14 +82,22 @@ KERNEL_COLUMNS: Columns = {
     "input_strides": _argument("Input Strides"),
     "concrete_inputs": _argument("Concrete Inputs"),
     "calls": dict.fromkeys(
-        ("operation_count", "name_count", "Count", "Kernel duration (µs)_count"), 1
+        (
+            "operation_count",
+            "name_count",
+            "Count",
+            "Kernel duration (µs)_count",
+            "Instances",
+        ),
+        1,
     ),
-    "total_us": _time("sum") | {"kernel_time_ms": MS, "Total Kernel Time (ms)": MS},
-    "mean_us": _time("mean", "Mean Kernel Time (µs)"),
-    "median_us": _time("median", "Median Kernel Time (µs)"),
-    "std_us": _time("std", "Std Kernel Time (µs)"),
-    "min_us": _time("min", "Min Kernel Time (µs)"),
-    "max_us": _time("max", "Max Kernel Time (µs)"),
+    "total_us": _time("sum")
+    | {"kernel_time_ms": MS, "Total Kernel Time (ms)": MS, "Total Time (ns)": NS},
+    "mean_us": _time("mean", "Mean Kernel Time (µs)") | {"Avg (ns)": NS},
+    "median_us": _time("median", "Median Kernel Time (µs)") | {"Med (ns)": NS},
+    "std_us": _time("std", "Std Kernel Time (µs)") | {"StdDev (ns)": NS},
+    "min_us": _time("min", "Min Kernel Time (µs)") | {"Min (ns)": NS},
+    "max_us": _time("max", "Max Kernel Time (µs)") | {"Max (ns)": NS},
     "flops": dict.fromkeys(_argument("GFLOPS"), 1e9),
     "bytes": dict.fromkeys(_argument("Data Moved (MB)"), MIB),
     "tflops": {"TFLOPS/s_mean": 1},
@@ -112,13 +130,16 @@ TIMELINE_COLUMNS: Columns = {
     "split": ("is_recompute",),
 }
 TIMELINE_ROWS = {
-    "compute": ("computation_time", "kernel"),
+    "compute": ("computation_time",),
+    "kernel": ("kernel",),  # from rocprof: computation and collectives together
     "communication": ("exposed_comm_time",),
     "memcpy": ("exposed_memcpy_time", "memory"),
     "all_memcpy": ("total_memcpy_time",),
     "all_communication": ("total_comm_time",),
     "total": ("total_time",),
 }
+
+GPU_COLUMNS: Columns = {"gpu": ("GPU ID",), "calls": {"Total count": 1}}
 
 COLLECTIVE_COLUMNS: Columns = {
     "op": ("Collective name",),

@@ -1,6 +1,7 @@
 """The timeline and the collectives, which lie outside the tables of kernels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from rooflinedb.analysis.pooling import grouped, pool_collectives
@@ -16,10 +17,91 @@ _KINDS = {
     spelling(name): kind for kind, names in TIMELINE_ROWS.items() for name in names
 }
 
-Times = dict[str, float]
+Times = dict[str, float]  # µs, by the keys of TIMELINE_ROWS
+
+
+@dataclass(frozen=True)
+class TimelineSheet:
+    """What the sheet says, as the mean over the GPUs that computed."""
+
+    times: Times = field(default_factory=dict)
+    gpus: int = 1
+    is_split: bool = False  # into blocks of recomputed and other work
+
+    @classmethod
+    def read(cls, table: Table) -> "TimelineSheet":
+        """Without any times if a GPU lacks its computation or total time."""
+        known = [row for row in table.rows if spelling(row.text("type")) in _KINDS]
+        by_gpu = grouped(known, lambda row: row.text("device"))
+        gpus = [_times(rows) for rows in by_gpu.values()]
+        gpus = [times for times in gpus if _busy(times)] or gpus
+        if not gpus or any("total" not in t or _busy(t) is None for t in gpus):
+            return cls()
+        kinds = {kind for times in gpus for kind in times}
+        means = {kind: fmean(times.get(kind, 0) for times in gpus) for kind in kinds}
+        blocks = {row.text("split") for row in known}
+        return cls(means, len(gpus), is_split=len(blocks) > 1 and "" not in blocks)
+
+    def us(self, *kinds: str) -> float:
+        """The time of these kinds together."""
+        return sum(self.times.get(kind, 0) for kind in kinds)
+
+    def with_collectives_apart(self, kernel_us: float) -> "TimelineSheet":
+        """Where all kernels have one row, what the computing ones leave is exposed."""
+        if "kernel" not in self.times:
+            return self
+        compute_us = min(kernel_us, self.us("kernel"))
+        parts = {"compute": compute_us, "communication": self.us("kernel") - compute_us}
+        return replace(self, times=self.times | parts | {"kernel": 0})
+
+    def timeline(self) -> Timeline | None:
+        """None if the sheet has no times, or parts that exceed their total."""
+        compute_us, total_us = self.us("compute", "kernel"), self.us("total")
+        communication_us, memcpy_us = self.us("communication"), self.us("memcpy")
+        if self.is_split:
+            # One block's computation hides some of what the other calls exposed.
+            memcpy_us = min(memcpy_us, max(total_us - compute_us, 0))
+            room_us = max(total_us - compute_us - memcpy_us, 0)
+            communication_us = min(communication_us, room_us)
+        idle_us = total_us - (compute_us + communication_us + memcpy_us)
+        if not self.times or idle_us < -_TOLERANCE * total_us:
+            return None
+        return Timeline(compute_us, communication_us, memcpy_us, idle_us)
+
+    def doubts(self, kernel_us: float) -> Iterator[str]:
+        """Warnings about the sheet, beside kernels that add up to this time."""
+        if not self.times:
+            yield "The timeline lacks its computation or total time, and was left out."
+            return
+        if self.timeline() is None:
+            yield "The timeline's parts exceed its total, so it was left out."
+            return
+        if self.is_split and self.us("communication"):
+            yield (
+                "The timeline is split into overlapping blocks by is_recompute, so "
+                "exposed communication is an upper limit, and idle time a lower one."
+            )
+        # Some layouts count copies and collectives among the kernels, and some do not.
+        least = self.us("compute", "kernel")
+        copies = max(self.us("memcpy"), self.us("all_memcpy"))
+        most = least + copies + self.us("all_communication")
+        if kernel_us > (1 + _TOLERANCE) * most:
+            cause = (
+                "Kernels may overlap on several streams, or a row may be counted twice."
+            )
+        elif kernel_us < (1 - _TOLERANCE) * least:
+            cause = "The kernel table misses some GPU work, or rows were removed."
+        else:
+            return
+        yield (
+            f"The kernels add up to {duration(kernel_us)}, but the timeline has "
+            f"{duration(least)} of computation. {cause}"
+        )
 
 
 def read_collectives(table: Table) -> tuple[Collective, ...]:
+    """One collective for each name, type and message size."""
+
     def collective(row: Row, timing: Timing) -> Collective:
         size = row.number("message_bytes")
         size = None if size is None else float(round(size))
@@ -30,65 +112,22 @@ def read_collectives(table: Table) -> tuple[Collective, ...]:
     return pool_collectives(map(collective, rows, timings(table, rows)))
 
 
-def read_timeline(table: Table, kernel_us: float) -> tuple[Timeline | None, list[str]]:
-    """The mean over the devices that computed, and what is doubtful about it."""
-    known = [row for row in table.rows if spelling(row.text("type")) in _KINDS]
-    devices = [
-        _times(rows) for rows in grouped(known, lambda r: r.text("device")).values()
-    ]
-    devices = [times for times in devices if times.get("compute")] or devices
-    if not devices or not all(
-        {"compute", "total"} <= times.keys() for times in devices
-    ):
-        return None, [
-            "The timeline lacks its computation or total time, and was left out."
-        ]
-
-    def mean(kind: str) -> float:
-        return fmean(times.get(kind, 0) for times in devices)
-
-    busy = mean("compute"), mean("communication"), mean("memcpy")
-    idle_us = mean("total") - sum(busy)
-    if idle_us < -_TOLERANCE * mean("total"):
-        return None, ["The timeline's parts exceed its total, so it was left out."]
-    return Timeline(*busy, idle_us), list(_disagreement(kernel_us, devices))
+def _busy(times: Times) -> float | None:
+    return times.get("compute", times.get("kernel"))
 
 
 def _times(rows: Sequence[Row]) -> Times:
     times = {}
-    for kind, alike in grouped(
-        rows, lambda row: _KINDS[spelling(row.text("type"))]
-    ).items():
-        # Rows that are split add up, unless the whole stands beside them.
+    for kind, alike in grouped(rows, _kind).items():
+        # The whole may stand beside its blocks.
         whole = [row for row in alike if not row.text("split")]
         values = [row.number("time_us") for row in whole or alike]
         if None not in values:
-            times[kind] = sum(value or 0 for value in values)
+            # The blocks lie within one span of time: their work adds, their spans not.
+            combined = max if kind == "total" else sum
+            times[kind] = combined([value or 0 for value in values])
     return times
 
 
-def _disagreement(kernel_us: float, devices: Sequence[Times]) -> Iterator[str]:
-    def total(*kinds: str) -> float:
-        return sum(times.get(kind, 0) for times in devices for kind in kinds)
-
-    # Some layouts count copies and collectives among the kernels, and some do not.
-    least = total("compute")
-    most = (
-        least + max(total("memcpy"), total("all_memcpy")) + total("all_communication")
-    )
-    if (1 - _TOLERANCE) * least <= kernel_us <= (1 + _TOLERANCE) * most:
-        return
-    if least and 990 < kernel_us / least < 1010:
-        cause = (
-            "That is 1,000 times as much, so the kernel table very likely holds "
-            "nanoseconds under a µs header. Its times are kept as written: trust "
-            "their shares and ratios, not their size."
-        )
-    elif kernel_us > most:
-        cause = "Kernels may overlap on several streams, or a row may be counted twice."
-    else:
-        cause = "The kernel table misses some GPU work, or rows were removed."
-    yield (
-        f"The kernels add up to {duration(kernel_us)}, but the timeline has "
-        f"{duration(least)} of computation. {cause}"
-    )
+def _kind(row: Row) -> str:
+    return _KINDS[spelling(row.text("type"))]

@@ -1,5 +1,6 @@
 import gzip
 import os
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import limits, read_report, reports_in
-from rooflinedb.readers.tabular import open_book
+from rooflinedb.readers.tabular import delimited, open_book, workbook
 from rooflinedb.readers.tabular.table import find_table
 from tests.support import row, write_folder, write_workbook
 
@@ -70,3 +71,80 @@ def test_rows_are_limited():
     Path("t.csv").write_text("name\na\nb\nc\n")
     with pytest.raises(InputError, match="limit of 2 rows"):
         find_table(open_book(Path("t.csv")), "t", {"op": ("name",)}, ["op"], most=2)
+
+
+def with_part(path, name, change):
+    with zipfile.ZipFile(path) as old:
+        parts = {part: old.read(part) for part in old.namelist()}
+    parts[name] = change(parts.get(name))
+    with zipfile.ZipFile(path, "w") as new:
+        for part, content in parts.items():
+            new.writestr(part, content)
+    return path
+
+
+def test_a_far_cell_that_the_sheet_does_not_declare():
+    far = b"<row r='900000'><c r='ZZ900000'><v>1</v></c></row></sheetData>"
+    path = with_part(
+        write_workbook(Path("r.xlsx"), [row()]),
+        "xl/worksheets/sheet1.xml",
+        lambda xml: xml.replace(b"</sheetData>", far),
+    )
+    with pytest.raises(InputError, match="900,000 rows and 702 columns"):
+        read_report(path)
+
+
+def test_a_far_cell_that_is_only_formatted_is_no_cell():
+    book = openpyxl.load_workbook(path := write_workbook(Path("r.xlsx"), [row()]))
+    book.active["XFD1048576"].number_format = "0.00"
+    book.save(path)
+    assert len(read_report(path).observations) == 1
+
+
+def test_a_far_cell_in_a_libreoffice_sheet():
+    with zipfile.ZipFile("r.ods", "w") as parts:
+        parts.writestr(
+            "content.xml",
+            '<d xmlns="t"><table><table-row number-rows-repeated="99999"/><table-row>'
+            '<table-cell number-columns-repeated="999"/><table-cell value-type="s"/>'
+            "</table-row></table></d>",
+        )
+    with pytest.raises(InputError, match="100,000 rows and 1,000 columns"):
+        read_report(Path("r.ods"))
+
+
+def test_the_cells_of_all_sheets_count_together(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CELLS", 5)
+    rows = [{"name": "k", "time_us": 1}]
+    with pytest.raises(InputError, match="sheets of r.xlsx span more"):
+        read_report(write_workbook(Path("r.xlsx"), a=rows, b=rows))
+
+
+def test_a_wide_header_is_refused_before_its_rows_are_filled():
+    header = "name,time_us" + ",c" * 99_998
+    Path("t.csv").write_text("\n".join([header, *["k,1"] * 300]))
+    with pytest.raises(InputError, match="201 rows and 100,000 columns"):
+        read_report(Path("t.csv"))
+
+
+def test_a_line_is_limited(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE_BYTES", 100)
+    Path("t.csv").write_text("name,time_us\nk,1" + "," * 100)
+    with pytest.raises(InputError, match="a line that is longer"):
+        read_report(Path("t.csv"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_file_that_is_longer_than_its_top(monkeypatch, encoding):
+    monkeypatch.setattr(delimited, "_TOP_BYTES", 64)
+    Path("t.csv").write_text("name,time µs\n" + "é,1\n" * 50, encoding)
+    [kernel] = read_report(Path("t.csv")).observations
+    assert (kernel.op, kernel.timing.calls) == ("é", 50)
+
+
+def test_all_readers_share_one_opening(monkeypatch):
+    opened = []
+    monkeypatch.setattr(workbook, "check_extents", lambda *given: opened.append(given))
+    write_workbook(Path("in/t.xlsx"), Sheet1=[{"name": "k", "time_us": 1}])
+    [path] = reports_in(Path("in")).reports
+    assert (read_report(path).format, len(opened)) == ("table", 1)

@@ -1,6 +1,7 @@
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -182,11 +183,101 @@ def test_a_memcpy_that_the_table_of_time_omits_is_kept():
 
 
 def test_times_alone_are_stored_with_the_reason():
-    rows = [{"name": "k", "Count": 2, "Total Kernel Time (ms)": 3000}]
+    rows = [{"name": "k", "Count": 2, "Total Kernel Time (ms)": 3}]
     report = read(kernel_summary=rows, gpu_timeline=timeline(3))
-    assert by_op(report) == {"k": (3e6, None)}
-    assert "no roofline" in report.notes[0]
-    assert "nanoseconds" in report.notes[1]
+    assert by_op(report) == {"k": (3000, None)}
+    [note] = report.notes
+    assert "no roofline" in note
+    assert "no gpu_timeline to tell by" in read(kernel_summary=rows).notes[1]
+
+
+def test_a_report_from_rocprof_holds_nanoseconds_and_collectives():
+    rows = [
+        {"name": name, "Count": 2, "Total Kernel Time (ms)": ms}
+        | {"Median Kernel Time (µs)": 500 * ms}
+        for name, ms in [("k", 3000), ("ncclDevKernel_Generic_1", 8000)]
+    ]
+    times = {"total_time": 20, "kernel": 10, "memory": 1}  # 1 ms of kernels overlaps
+    report = read(
+        kernel_summary=rows,
+        gpu_timeline=[{"type": kind, "time ms": ms} for kind, ms in times.items()],
+    )
+    [kernel], [collective] = report.observations, report.collectives
+    assert kernel.timing[:3] == approx((2, 3000, 1500))
+    assert (collective.calls, collective.total_us) == approx((2, 8000))
+    assert list(report.timeline.parts.values()) == approx([3000, 7000, 1000, 9000])
+    assert len(report.notes) == 2 and "divided by 1,000" in report.notes[1]
+
+
+def test_a_report_from_a_perfetto_trace():
+    rows = [
+        {"Total Time": "ignored", "Instances": 2, "Name": "k", "Total Time (ns)": ns}
+        for ns in (6000, 10_000)
+    ]
+    gpus = [{"GPU ID": gpu, "Total count": n} for gpu, n in enumerate([2, 2, 0])]
+    report = read(kernel_summary=rows, category_summary=gpus)
+    assert (report.observations[0].timing[:2], report.ranks) == ((2, 8), 2)
+    assert "under 5 µs" in report.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("exposed_ms", "parts"), [(0, [5000, 0, 0, 5000]), (6, [5000, 5000, 0, 0])]
+)
+def test_blocks_of_a_timeline_overlap(exposed_ms, parts):
+    blocks = timeline(3, 7 - exposed_ms, exposed_ms, is_recompute=False)
+    blocks += timeline(2, 4, is_recompute=True)
+    report = read([row(us=500)], gpu_timeline=blocks)
+    assert list(report.timeline.parts.values()) == parts
+    assert ["upper limit" in note for note in report.notes] == [True] * bool(exposed_ms)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [(timeline(1)[:2], "lacks"), (timeline(2, -1), "exceed")]
+)
+def test_an_impossible_timeline_is_left_out(rows, cause):
+    report = read([row()], gpu_timeline=rows)
+    assert report.timeline is None and cause in report.notes[0]
+
+
+def test_a_report_of_several_gpus_is_of_one_of_them():
+    report = read(
+        kernel_launchers_unique_args=[launcher("fusion", "[[8]]", 8000, calls=8)],
+        gpu_timeline=timeline(3, 1, gpu_pid=1) + timeline(5, 1, gpu_pid=2),
+    )
+    assert report.observations[0].timing[:2] == (4, 4000)
+    assert (report.timeline.compute_us, report.ranks) == (4000, 2)
+    assert len(report.notes) == 2 and "2 GPUs" in report.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "op", "category"),
+    [
+        ("op_te", "FmhaFwdKernel", "SDPA_fwd"),
+        ("op_te", "FmhaBwdKernel", "SDPA_bwd"),
+        ("op_fa_fwd", "FmhaFwdKernel", "SDPA_fwd"),
+        ("op_fa_bwd", "FmhaBwdKernel", "SDPA_bwd"),
+        ("op_fa_v3", "kernel_func", "SDPA_fwd"),
+    ],
+)
+def test_jax_attention_is_matrix_work(sheet, op, category):
+    dims = "[[2, 64, 8, 16]]"
+    sheets = {sheet: [family(op, dims, 90, 1)], "ops_all": [launcher(op, dims, 90)]}
+    [kernel] = kernels_of(read(**sheets))
+    assert (kernel.category, kernel.compute_spec) == (category, "matrix_bf16")
+
+
+def test_one_gpu_kernel_of_a_jax_op_does_its_work():
+    times = {"Im3d2Col": 120, "Cijk_Ailk": 100, "Cijk_Alik": 90, "Cijk_Post": 5}
+    report = read(
+        ops_all=[launcher(op, "[[9]]", us) for op, us in times.items()],
+        op_conv=[family(op, "[[9]]", us, 2) for op, us in times.items()],
+    )
+    assert {row.op: row.reported.flops for row in report.observations} == {
+        "Im3d2Col": None,
+        "Cijk_Ailk": 2e9,
+        "Cijk_Alik": 2e9,
+        "Cijk_Post": None,
+    }
 
 
 def test_the_timeline_is_of_the_devices_that_computed():

@@ -1,0 +1,57 @@
+"""Finds each sheet of a report, by its name or, where it was renamed, its columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rooflinedb.readers.tabular import Book
+from rooflinedb.readers.tabular.table import (
+    Columns,
+    Table,
+    find_table,
+    has_table,
+    is_blank,
+    spelling,
+)
+from rooflinedb.readers.tracelens.spellings import (
+    FAMILY_SHEETS,
+    OTHER_SHEETS,
+    SIGNATURES,
+    TIME_SHEETS,
+)
+
+REQUIRED = ("op", "calls", "total_us")
+_KNOWN = {spelling(name) for name in (*TIME_SHEETS, *FAMILY_SHEETS, *OTHER_SHEETS)}
+
+
+def named(book: Book, names: Iterable[str]) -> Iterator[str]:
+    """The sheets of these names that have anything in them, in the order given."""
+    sheets = {spelling(sheet): sheet for sheet in book.names}
+    for name in dict.fromkeys(map(spelling, names)):
+        if name in sheets and not is_blank(book, sheets[name]):
+            yield sheets[name]
+
+
+def time_sheet(book: Book) -> str | None:
+    """The sheet that holds all kernel time once, in the most detail."""
+    # A renamed unified sheet still wins, or its run would get other kernel ids.
+    searches = (
+        (TIME_SHEETS[:1], (*REQUIRED, "time_table", "flops")),
+        (TIME_SHEETS[1:], (*REQUIRED, "time_table")),
+    )
+    for names, columns in searches:
+        for sheet in named(book, names):
+            return sheet
+        for sheet in book.names:
+            if has_table(book, sheet, SIGNATURES, columns):
+                return sheet
+    return None
+
+
+def side_table(
+    book: Book, names: Sequence[str], columns: Columns, required: Sequence[str]
+) -> Table | None:
+    """A table that a report may lack. Sheets known to be something else stay unread."""
+    unknown = (sheet for sheet in book.names if spelling(sheet) not in _KNOWN)
+    for sheet in (*named(book, names), *unknown):
+        if table := find_table(book, sheet, columns, required):
+            return table
+    return None

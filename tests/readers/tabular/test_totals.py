@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import pytest
+
+from rooflinedb.readers import read_report
+from rooflinedb.readers.tabular import totals
+
+
+def read(header, rows):
+    Path("t.csv").write_text("\n".join([header, *rows.split("|"), ""]), "utf-8")
+    report = read_report(Path("t.csv"))
+    names = "".join(sorted(row.op for row in report.observations))
+    return names, [note for note in report.notes if note.startswith("Row")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,150,2,1|b,50,2,3|Total,200,4,",
+        "a,150,2,1|b,50,2,3|total,200,4,4",
+        "a,150,2,1|b,50,2,3|,200,,",
+        "a,150,2,1|b,50,2,3|Total (2 kernels),200,4,",
+        "a,150,2,1|b,50,2,3|合计,200,4,4",
+        "a,150,2,1|b,50,2,3|Insgesamt,400,4,8",
+        "a,150,2,1|b,50,2,3|all,200,,",
+        "a,150.12,2,1|b,50.34,2,3|all,200.46,4,4",
+        "a,150.1,2,1|b,50.3,2,3|Somme,200.5,4,",
+        "Gesamt,200,4,|a,150,2,1|b,50,2,3",
+        "a,150,2,1|Zwischensumme,150,2,|b,50,2,3|Zwischensumme,50,2,|Summe,200,4,",
+        "a,150,2,1|b,50,2,3|Total,200,4,|Mittelwert,100,2,2",
+        "a,150,2,1|b,50,2,3|TOTAL,170,4,",
+    ],
+)
+def test_a_summary_is_no_kernel(rows):
+    assert read("name,time_us,calls,gflops", rows)[0] == "ab"
+
+
+def test_subtotals_of_groups_above_them():
+    rows = "Vorwärts,30,|a,10,1|b,20,1|Rückwärts,7,|c,3,1|d,4,1"
+    names, notes = read("name,time_us,gflops", rows)
+    assert names == "abcd" and len(notes) == 2
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("name,time_us,mb", "a,10,1|b,20,1|Sum,30,1"),
+        ("name,time_us,mb", "a,10,1|b,30,1|average,20,1|name,5,1|total,7,1"),
+        ("name,time_us,mb", "a,10,1|b,10,1|Copy,10,1"),
+        ("name,time_us,mb", "a,10,1|b,10,"),
+        ("name,time_us,shape", "a,10,8|b,20,8|Total,30,8"),
+        ("name,time_us", "k1,1.024|k2,1.024|k4,2.048|k8,4.096"),
+        ("name,time_us", "a,0|b,0|c,0|d,0"),
+    ],
+)
+def test_a_kernel_is_no_summary(header, rows):
+    names = sorted(row.partition(",")[0] for row in rows.split("|"))
+    assert read(header, rows)[0] == "".join(names)
+
+
+def test_only_an_evident_total_goes_without_a_word():
+    assert read("name,time_us", "a,1|b,2|Total,3") == ("ab", [])
+    [left_out] = read("name,time_us", "a,1|b,2|Summe,3")[1]
+    assert left_out.startswith("Row 4 ('Summe') is the sum")
+    [counted] = read("name,time_us", "a,1|b,2|c,3")[1]
+    assert "may be a total, but was counted" in counted
+
+
+def test_the_work_grows_no_faster_than_the_rows(monkeypatch):
+    looks = []
+    figures = totals._figures
+    monkeypatch.setattr(totals, "_figures", lambda e: looks.append(e) or figures(e))
+    groups = (f"a{i},1,1|b{i},2,1|Subtotal,3," for i in range(300))
+    assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
+    assert len(looks) < 10 * 900
