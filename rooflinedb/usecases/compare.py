@@ -9,19 +9,17 @@ from pathlib import Path
 from rooflinedb.analysis.compare import comparison
 from rooflinedb.analysis.compare.comparison import Comparisons
 from rooflinedb.analysis.compare.filtering import Filter
-from rooflinedb.analysis.compare.matrix import Matrix, tabulate
 from rooflinedb.analysis.opmodels.names import Aliases, current_name
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
-from rooflinedb.hardware import hardware_name, is_file_name, load_profile
+from rooflinedb.hardware import is_file_name, load_profile
 from rooflinedb.records import Tags
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import load_analysis
-from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
-from rooflinedb.text import listing
+from rooflinedb.store.runs import load_aliases
 from rooflinedb.usecases.profiles import outdated
-from rooflinedb.usecases.select import Line, refuse_unused, resolve, scope
+from rooflinedb.usecases.select import refuse_unused, resolve, scope
 
 _DEFAULTS = Settings()
 
@@ -84,33 +82,6 @@ def with_alias(aliases: Aliases, old: str, new: str) -> dict[str, str]:
             f"'{new}' already leads to '{old}', so this alias would be a circle."
         )
     return others | {old: new}
-
-
-def matrix(
-    store: Store, against: str | None = None, main_branch: str | None = None
-) -> Matrix:
-    with store.reading() as connection:
-        pairs = sorted(
-            {(model, hardware) for model, hardware, _ in series_in(connection)}
-        )
-        latest = []
-        for model, hardware in pairs:
-            anywhere = Where(model=model, hardware=hardware, included_only=True)
-            on_main = replace(anywhere, branches=Line(main_branch=main_branch).main)
-            runs = find_runs(connection, on_main, last=1) or find_runs(
-                connection, anywhere, last=1
-            )
-            latest += [load_analysis(connection, run) for run in runs]
-        aliases = load_aliases(connection)
-    devices = Counter(sorted(analysis.run.hardware for analysis in latest))
-    if not devices:
-        raise RunError("There are no runs to tabulate. `rooflinedb ingest` stores one.")
-    reference = hardware_name(against) if against else devices.most_common(1)[0][0]
-    if reference not in devices:
-        raise RunError(
-            f"No run is on {reference}. Choose --against from {listing(devices)}."
-        )
-    return tabulate(latest, reference, aliases)
 
 
 def _load_all(

@@ -68,11 +68,15 @@ def kernels(
     model: str | None = None,
     hardware: str | None = None,
     all_runs: bool = False,
+    main_only: bool = False,
 ) -> Search:
     """The kernels that match, in the latest run of every series or in all runs."""
     op, sizes = op and clean(op), parse_shape(shape) if shape else None
     series = _series(store, settings, model, hardware, None if all_runs else 1)
     runs = {run.id: run for one in series for run in one}
+    if main_only:
+        main = Line(main_branch=settings.main_branch).main
+        runs = {key: run for key, run in runs.items() if run.branch in main}
     with store.reading() as connection:
         found = find_kernels(connection, list(runs.values()), op, sizes)
         hits = [

@@ -11,8 +11,9 @@ import msgspec
 
 from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.errors import RunError
+from rooflinedb.errors import InputError, RunError
 from rooflinedb.output.documents import navigation
+from rooflinedb.output.documents.bounds import bounds_document
 from rooflinedb.output.documents.common import Links
 from rooflinedb.output.documents.comparison import comparison_document
 from rooflinedb.output.documents.index import index_document
@@ -20,6 +21,7 @@ from rooflinedb.output.documents.matrix import matrix_document
 from rooflinedb.output.documents.navigation import HOME, Surroundings
 from rooflinedb.output.documents.overview import Overview, headline_shifts, overview_of
 from rooflinedb.output.documents.run import run_document
+from rooflinedb.output.documents.search import search_document
 from rooflinedb.output.documents.series import series_document
 from rooflinedb.output.folder import PageFolder, page_name
 from rooflinedb.output.model import Document, Link
@@ -29,13 +31,15 @@ from rooflinedb.store import Store
 from rooflinedb.store.analyses import load_analysis
 from rooflinedb.store.runs import Where, load_aliases, profile_digests
 from rooflinedb.text import clean
-from rooflinedb.usecases.compare import matrix
+from rooflinedb.usecases import questions
 from rooflinedb.usecases.review import review_of
 from rooflinedb.usecases.select import Line
 from rooflinedb.usecases.series import lines_in, runs_of
 
 _BRANCH_PAGES = 2  # the gate looks no further back on a branch
 _MATRIX = Link("Accelerators", "matrix.html")
+_BOUNDS = Link("Changes of bound", "bounds.html")
+_SHAPES = Link("Find a shape", "kernels.html")
 
 Task = Callable[[], object]
 
@@ -105,7 +109,7 @@ class _Site:
                 if links.comparison(run):
                     tasks.append(partial(self._comparison_page, around))
                 tasks.append(partial(self._run_page, around))
-        return [*tasks, partial(self._matrix_page, links), self._index_page]
+        return [*tasks, *self._question_tasks(links), self._index_page]
 
     def _links(self, lines: Iterable[Line], landmarks: Iterable[int | None]) -> Links:
         """To the latest runs of these lines, and to the runs around their changes."""
@@ -186,23 +190,40 @@ class _Site:
         kept = self._pages.page(page.href, inputs, build)
         self._overviews[line] = msgspec.convert(kept, Overview)
 
-    def _matrix_page(self, links: Links) -> None:
-        def build() -> Document:
-            if not latest:
-                return Document(title="All runs are excluded")
-            found = matrix(self._store, None, self._settings.main_branch)
-            return matrix_document(found, links)
-
-        latest: list[Run] = []
+    def _question_tasks(self, links: Links) -> list[Task]:
+        """The pages that span all series."""
+        store, settings = self._store, self._settings
+        included: list[Run] = []
         for runs in self._runs.values():
-            latest += [run for run in runs if run.excluded is None][-1:]
-        pages = [links.run(run) for run in latest]
-        inputs = self._inputs(latest, self._aliases, pages, self._settings)
-        self._write(_MATRIX.href, inputs, build, links=[HOME])
+            included += [r for r in runs if r.excluded is None][-settings.depth :]
+
+        def matrix() -> Document:
+            if not included:
+                return Document(title="All runs are excluded")
+            return matrix_document(questions.matrix(store, settings), links)
+
+        def bounds() -> Document:
+            found = questions.bounds(store, settings, last=settings.depth)
+            return bounds_document(found, links)
+
+        def shapes() -> Document:
+            try:
+                found = questions.kernels(store, settings, main_only=True)
+            except InputError as too_many:
+                return Document(title=_SHAPES.text, answer=[str(too_many)])
+            return search_document(found, links)
+
+        pages = sorted(links.run_pages.values())
+        inputs = self._inputs(included, self._aliases, pages, settings)
+        builds = {_MATRIX: matrix, _BOUNDS: bounds, _SHAPES: shapes}
+        return [
+            partial(self._write, page.href, inputs, build, links=[HOME])
+            for page, build in builds.items()
+        ]
 
     def _index_page(self) -> None:
         overviews, title = list(self._overviews.values()), clean(self._settings.title)
-        build = partial(index_document, overviews, title, [_MATRIX])
+        build = partial(index_document, overviews, title, [_MATRIX, _BOUNDS, _SHAPES])
         self._write(HOME.href, repr((overviews, title)), build)
 
 

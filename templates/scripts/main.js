@@ -46,7 +46,8 @@ function addTable(section) {
   mount(section, "actions", table.actions);
   mount(section, "table", table.element);
   views.push(table);
-  if (section.table.length >= SEARCH_FROM_ROWS || selection.isFiltered) {
+  const isLong = section.table.length >= SEARCH_FROM_ROWS;
+  if (isLong || sections.length === 1 || selection.isFiltered) {
     const filters = new FilterBar(selection);
     mount(section, "filters", filters.element);
     views.push(filters);

@@ -21,12 +21,12 @@ def pages():
 def test_a_rebuild_renders_what_changed_and_equals_a_fresh_build(store):
     settings = Settings(detail=4)
     store_series(store, [1] * 5)
-    assert build_site(store, SITE, settings).written == 11
+    assert build_site(store, SITE, settings).written == 13
     assert build_site(store, SITE, settings).written == 0
     (SITE / "mine.html").write_text("mine")
     [run] = store_series(store, [1], first=5)
     built = build_site(store, SITE, settings)
-    assert (built.written, built.kept, built.removed) == (9, 2, 2)
+    assert (built.written, built.kept, built.removed) == (11, 2, 2)
     edit.exclude(store, run, "shared node")
     build_site(store, SITE, settings)
     rebuilt = pages()
