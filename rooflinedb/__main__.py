@@ -1,3 +1,5 @@
+"""`python -m rooflinedb`."""
+
 from rooflinedb.cli import main
 
 main()

@@ -32,12 +32,13 @@ class Database:
 
     The settings are read once, when it is opened, and stand in for every argument
     that is left out. Only `ingest` creates the database.
-    Wherever a run is asked for, give a `Run` or any text
-    that the command takes; `show` and `compare` also take a report's path.
+
+    Wherever a run is asked for, give a `Run` or any text that the command takes.
+    `show`, `compare` and `project` also take a report's path.
     """
 
     def __init__(self, location: str | Path | None = None) -> None:
-        self._settings = Settings.load(db=location and str(location))
+        self._settings = Settings.load(db=location)
         self._store = Store.of(self._settings)
 
     def __enter__(self) -> Self:
@@ -96,11 +97,7 @@ class Database:
     ) -> RunAnalysis:
         """One run's kernels under their roofs, stored or straight from a report."""
         return compare.load(
-            self._store,
-            _text_or_path(run),
-            None,
-            hardware,
-            self._settings,
+            self._store, _text_or_path(run), None, hardware, self._settings
         )
 
     def compare(
@@ -219,7 +216,7 @@ class Database:
         hardware: str | None = None,
     ) -> Projection:
         """A run's likely kernel time on another device, or with `{"bf16": "fp8"}`."""
-        source = run if isinstance(run, Path) else _text(run)
+        source = _text_or_path(run)
         return questions.project(
             self._store, self._settings, source, to, precision, hardware=hardware
         )

@@ -16,17 +16,20 @@ def number(value: float | None, precision: int = 3) -> str:
 
 
 def duration(us: float | None, signed: bool = False) -> str:
+    """Microseconds in the unit that suits them: `27.3 ms`."""
     if us is None:
         return UNKNOWN
     us = round(us, 4)  # differences of equal sums leave dust
-    size = abs(us)
-    scale, unit = (
-        (1e6, "s") if size >= 1e6 else (1e3, "ms") if size >= 1e3 else (1, "µs")
-    )
-    return f"{'+' if signed and us > 0 else ''}{number(us / scale)} {unit}"
+    sign = "+" if signed and us > 0 else ""
+    if abs(us) >= 1e6:
+        return f"{sign}{number(us / 1e6)} s"
+    if abs(us) >= 1e3:
+        return f"{sign}{number(us / 1e3)} ms"
+    return f"{sign}{number(us)} µs"
 
 
 def percent(value: float | None, signed: bool = False) -> str:
+    """With one decimal. A small share is never rounded down to nothing."""
     if value is None:
         return UNKNOWN
     if abs(value) < 0.05:
@@ -35,4 +38,5 @@ def percent(value: float | None, signed: bool = False) -> str:
 
 
 def factor(value: float | None) -> str:
+    """A ratio: `1.35×`."""
     return UNKNOWN if value is None else f"{number(value)}×"

@@ -86,7 +86,8 @@ class Settings:
         for key, value in options.items():
             if value not in (None, ""):
                 try:
-                    values[key] = _checked(key, value, key)
+                    # As text, a Path or one of NumPy's numbers is as good as any.
+                    values[key] = _checked(key, str(value), key)
                 except SettingsError as error:
                     raise OptionError(key, _RULES[key].words) from error
         return Settings(**values)

@@ -26,6 +26,7 @@ def clean(text: str) -> str:
 
 
 def slug(text: str) -> str:
+    """Lower-case letters and digits, with a hyphen for everything else."""
     return re.sub(r"[\W_]+", "-", clean(text).casefold()).strip("-")
 
 
@@ -45,10 +46,12 @@ def shorten(text: str, width: int) -> str:
 
 
 def listing(items: Iterable[str], most: int = 8) -> str:
+    """The first few with commas between them, and how many more there are."""
     names = list(items)
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
 
 def counted(count: int, noun: str) -> str:
+    """A number and its noun: `1 run`, `1,200 runs`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

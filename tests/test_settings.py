@@ -1,6 +1,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import rooflinedb
@@ -25,6 +26,11 @@ def test_an_option_beats_the_environment_which_beats_the_file(monkeypatch):
     assert Settings.load(window=300, depth=None, detail=0) == replace(
         Settings(), window=300, depth=40, min_change=5, detail=0
     )
+
+
+def test_arguments_may_be_paths_and_numpy_numbers():
+    given = Settings.load(db=Path("a.db"), window=np.int64(5), min_change=np.float32(3))
+    assert given == replace(Settings(), db="a.db", window=5, min_change=3)
 
 
 def test_the_nearest_file_with_settings_is_the_only_one(monkeypatch):

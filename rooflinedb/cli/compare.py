@@ -24,6 +24,8 @@ from rooflinedb.settings import Settings
 
 
 class Bound(StrEnum):
+    """What `--bound` may be."""
+
     compute = "compute"
     memory = "memory"
     unknown = "unknown"
@@ -43,7 +45,7 @@ def compare(
         float | None,
         setting(
             "--min-change",
-            "The smallest change per call that counts.",
+            "The smallest change per call that counts, in percent.",
             "PCT",
             Settings.compare_min_change,
         ),

@@ -101,7 +101,10 @@ MainBranch = Annotated[
 MinChange = Annotated[
     float | None,
     setting(
-        "--min-change", "The smallest change that counts.", "PCT", Settings.min_change
+        "--min-change",
+        "The smallest change that counts, in percent.",
+        "PCT",
+        Settings.min_change,
     ),
 ]
 Last = Annotated[int | None, option("--last", "Only the newest runs.", "N", min=1)]

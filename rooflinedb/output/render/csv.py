@@ -9,6 +9,7 @@ from rooflinedb.text import clean
 
 
 def csv_text(names: Iterable[str], rows: Iterable[Sequence[Any]]) -> str:
+    """A header and rows. Text that would be a formula gets a leading apostrophe."""
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerows([*map(_inert, row)] for row in [names, *rows])
