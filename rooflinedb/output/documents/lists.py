@@ -13,6 +13,8 @@ from rooflinedb.text import counted
 
 
 def runs_document(runs: Sequence[Run], title: str = "") -> Document:
+    """A row for each run, with its tags and annotations."""
+
     def note(run: Run) -> str:
         tags = (f"{key}={value}" for key, value in run.tags.items())
         branch = run.branch if run.branch not in ("main", "master") else None
@@ -32,6 +34,8 @@ def runs_document(runs: Sequence[Run], title: str = "") -> Document:
 
 
 def profiles_document(profiles: Sequence[Profile]) -> Document:
+    """A row for each device, with its bandwidth and ridges."""
+
     def ridge(spec: str) -> Column[Profile]:
         title = f"Ridge {spec.partition('_')[2]}"
         return Column(
@@ -55,6 +59,7 @@ def profiles_document(profiles: Sequence[Profile]) -> Document:
 
 
 def profile_document(profile: Profile) -> Document:
+    """One device's ceilings, and where each figure comes from."""
     facts = [
         profile.memory_gb and f"Memory: {profile.memory_gb:g} GB.",
         profile.measured_bandwidth
@@ -76,19 +81,18 @@ def profile_document(profile: Profile) -> Document:
 
 
 def aliases_document(aliases: Mapping[str, str]) -> Document:
+    """Each op's earlier name beside its new one."""
     table = rows_table(["Was called", "Is now"], list(aliases.items()))
     return Document(title="Aliases" if aliases else "No aliases", sections=[table])
 
 
 def query_document(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Document:
+    """The result of a user's query."""
+
     def shown(value: Any) -> str:
-        return (
-            "NULL"
-            if value is None
-            else f"{value:.8g}"
-            if isinstance(value, float)
-            else str(value)
-        )
+        if value is None:
+            return "NULL"
+        return f"{value:.8g}" if isinstance(value, float) else str(value)
 
     table = rows_table(names, [[*map(shown, row)] for row in rows])
     return Document(title=counted(len(rows), "row"), sections=[table])
@@ -97,6 +101,7 @@ def query_document(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Docum
 def rows_table(
     names: Sequence[str], rows: Sequence[Sequence[Any]], title: str = ""
 ) -> Table[Any]:
+    """A table of plain values under these column names."""
     return Table(
         title,
         rows,
