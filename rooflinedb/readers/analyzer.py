@@ -8,14 +8,8 @@ from typing import Any
 from rooflinedb.errors import InputError
 from rooflinedb.readers.source import check_exists
 from rooflinedb.readers.tabular import Book, open_book
-from rooflinedb.readers.tabular.table import (
-    Columns,
-    Row,
-    Table,
-    cell_text,
-    find_table,
-    spelling,
-)
+from rooflinedb.readers.tabular.headers import find_table
+from rooflinedb.readers.tabular.table import Columns, Row, Table, cell_text, spelling
 from rooflinedb.readers.tracelens.spellings import RENAMED_COLUMNS, RENAMED_SHEETS
 from rooflinedb.text import listing
 

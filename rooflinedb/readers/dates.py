@@ -16,9 +16,8 @@ _OFFSET = re.compile(
     r"(?![\d.,:])\)?(?: \([^()]*\))?",
     re.IGNORECASE,
 )
-_OTHER_OFFSET = re.compile(
-    r"(?<![a-z])(UTC|GMT|Z) ?[-+]", re.IGNORECASE
-)  # such as UTC+5.5
+# One that is written otherwise, such as UTC+5.5, is refused.
+_OTHER_OFFSET = re.compile(r"(?<![a-z])(UTC|GMT|Z) ?[-+]", re.IGNORECASE)
 
 
 def parse_date(value: str | date) -> datetime:

@@ -10,6 +10,8 @@ MAX_BYTES = 512 * MIB  # of the tables that one report is read from
 MAX_LINE_BYTES = 16 * MIB
 MAX_ROWS = 200_000
 MAX_COUNTER_ROWS = 5_000_000
+MAX_DISPATCHES = 200_000
+MAX_DISPATCH_ROWS = 100_000  # counters of one dispatch, over all passes
 MAX_CELLS = 20_000_000
 MAX_NESTING = 32
 

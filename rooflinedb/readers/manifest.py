@@ -9,14 +9,8 @@ from rooflinedb.errors import InputError
 from rooflinedb.readers.dates import parse_date
 from rooflinedb.readers.source import check_exists
 from rooflinedb.readers.tabular import open_book
-from rooflinedb.readers.tabular.table import (
-    Columns,
-    Row,
-    Table,
-    cell_text,
-    has_table,
-    require_table,
-)
+from rooflinedb.readers.tabular.headers import has_table, require_table
+from rooflinedb.readers.tabular.table import Columns, Row, Table, cell_text
 from rooflinedb.records import Tags
 from rooflinedb.text import listing, shorten
 

@@ -10,18 +10,15 @@ from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular import Book, open_book
-from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
-from rooflinedb.readers.tabular.shapes import sizes_in
-from rooflinedb.readers.tabular.table import (
-    Columns,
-    Row,
-    Table,
+from rooflinedb.readers.tabular.headers import (
     find_header,
     has_table,
     is_blank,
     require_table,
-    spelling,
 )
+from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
+from rooflinedb.readers.tabular.shapes import sizes_in
+from rooflinedb.readers.tabular.table import Columns, Row, Table, spelling
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
 from rooflinedb.records.precisions import compute_spec, precision
 from rooflinedb.text import listing, shorten
@@ -138,8 +135,8 @@ def _unclear_sheets(book: Book) -> dict[str, list[str]]:
     return {
         sheet: ["op"]
         for sheet in book.names
-        for header in find_header(book, sheet, COLUMNS, ["op"])
-        if re.fullmatch(_ANY_TIME, spelling(header))
+        if (header := find_header(book, sheet, COLUMNS, ["op"]))
+        and any(re.fullmatch(_ANY_TIME, spelling(name)) for name in header.names)
     }
 
 

@@ -1,17 +1,13 @@
 """rocprofiler-compute (Omniperf) workload folders, with work from hardware counters."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import fmean
 
-from rooflinedb.analysis.pooling import grouped, pool
+from rooflinedb.analysis.pooling import pool
 from rooflinedb.errors import InputError
-from rooflinedb.readers.rocprofiler.dispatches import (
-    Dispatch,
-    has_counters,
-    read_dispatches,
-)
+from rooflinedb.readers.rocprofiler.calls import Calls, calls_of, observation
+from rooflinedb.readers.rocprofiler.dispatches import Workload, has_counters
 from rooflinedb.readers.rocprofiler.formulas import Architecture
 from rooflinedb.readers.rocprofiler.machine import (
     read_ceilings,
@@ -19,8 +15,9 @@ from rooflinedb.readers.rocprofiler.machine import (
     sheet_named,
 )
 from rooflinedb.readers.tabular import open_book
-from rooflinedb.records import Arguments, Observation, Report, Reported, Timing
-from rooflinedb.text import listing
+from rooflinedb.readers.tabular.delimited import CsvFiles
+from rooflinedb.records import Observation, Report
+from rooflinedb.text import listing, shorten
 
 _COLLECT = "Collect them with `rocprof-compute profile --name NAME -- COMMAND`"
 _QUANTITIES = {
@@ -32,96 +29,114 @@ _QUANTITIES = {
 
 
 def recognises(path: Path) -> bool:
+    """Whether this is a folder with a sysinfo.csv, or has a counter file."""
     book = open_book(path)
-    described = book.path.is_dir() and sheet_named(book, "sysinfo") is not None
-    return described or has_counters(book)
+    if path.is_dir() and sheet_named(book, "sysinfo"):
+        return True
+    return isinstance(book, CsvFiles) and has_counters(book)
 
 
 def read(path: Path) -> Report:
-    book = open_book(path)
-    if not book.path.is_dir():
-        raise InputError(
-            f"{book.path} is one file of a workload. Give its whole folder."
-        )
+    """Each kernel name with the mean work of its calls, and any measured ceilings."""
+    if not path.is_dir():
+        raise InputError(f"{path} is one file of a workload. Give its whole folder.")
+    book = CsvFiles(path)
     machine = read_machine(book)
-    dispatches = read_dispatches(book, machine.architecture.counters)
-    if not any(dispatch.counters for dispatch in dispatches):
+    workload = Workload(book, machine.architecture.counters)
+    if not workload.collected:
         raise InputError(
-            f"{book.path} has no FLOP or memory counters in a pmc_perf.csv, "
+            f"{path} has no FLOP or memory counters in a pmc_perf.csv, "
             f"results_*.csv or pmc_perf_*.csv. {_COLLECT}."
         )
-    timed = [dispatch for dispatch in dispatches if dispatch.duration_us]
-    if not timed:
+    launches = {
+        launch: calls_of([numbered[n] for n in sorted(numbered)], workload.has_passes)
+        for launch, numbered in workload.launches.items()
+        if any(dispatch.rows_by_ns for dispatch in numbered.values())
+    }
+    by_kernel = defaultdict(list)
+    for launch, calls in launches.items():
+        if calls.times_us:
+            by_kernel[launch.kernel].append(calls)
+    if not by_kernel:
         raise InputError(
-            f"The timestamps in {book.path} give no duration: they are missing, or a "
+            f"The timestamps in {path} give no duration: they are missing, or a "
             f"spreadsheet rounded them. {_COLLECT}, and copy the files unopened."
         )
-    by_kernel = grouped(timed, lambda dispatch: dispatch.kernel)
-    rows = pool(
-        _observation(calls, machine.architecture) for calls in by_kernel.values()
-    )
+    rows = pool(observation(*each, machine.architecture) for each in by_kernel.items())
     return book.report(
         format="rocprofiler-compute",
         bytes_kind="measured",
         device=machine.name,
         observations=rows,
         profile=read_ceilings(book, machine),
-        notes=tuple(_notes(rows, len(dispatches), len(timed))),
-    )
-
-
-def _observation(calls: Sequence[Dispatch], architecture: Architecture) -> Observation:
-    times = [call.duration_us or 0 for call in calls]
-    flops = [architecture.flops_by_spec(call.counters) for call in calls]
-    by_spec = sum((Counter(specs) for specs in flops if specs), Counter[str]())
-
-    def moved(field: str) -> float | None:
-        return _mean([architecture.bytes_at(field, call.counters) for call in calls])
-
-    spec = max(sorted(by_spec), key=by_spec.__getitem__, default=None)
-    totals = [None if specs is None else sum(specs.values()) for specs in flops]
-    return Observation(
-        op=calls[0].kernel,
-        arguments=Arguments(),
-        timing=Timing.of(times),
-        reported=Reported(
-            category=spec or "other",
-            compute_spec=spec,
-            flops=_mean(totals),
-            bytes=moved("bytes"),
-            l2_bytes=moved("l2_bytes"),
-            l1_bytes=moved("l1_bytes"),
+        notes=(
+            *_untimed(list(launches.values())),
+            *_uneven(by_kernel, workload.has_passes),
+            *_unknown_work(rows, machine.architecture, workload),
         ),
-        gpu_kernels=(calls[0].kernel,),
     )
 
 
-def _mean(values: Sequence[float | None]) -> float | None:
-    """Unknown if any call's is: the calls of one name may differ in size."""
-    known = [value for value in values if value is not None]
-    return fmean(known) if len(known) == len(values) else None
-
-
-def _notes(rows: Sequence[Observation], dispatches: int, timed: int) -> Iterator[str]:
-    if timed < dispatches:
+def _untimed(launches: Sequence[Calls]) -> Iterator[str]:
+    if untimed := sum(calls.untimed for calls in launches):
+        count = untimed + sum(len(calls.times_us) for calls in launches)
         yield (
-            f"{dispatches - timed} of {dispatches} dispatches have timestamps that "
-            "give no duration, and are left out."
+            f"{untimed} of {count} dispatches have timestamps that give no duration, "
+            "and are left out."
         )
+
+
+def _uneven(by_kernel: dict[str, list[Calls]], has_passes: bool) -> Iterator[str]:
+    names = [
+        shorten(kernel, 40)
+        for kernel, launches in by_kernel.items()
+        if any(calls.is_uneven for calls in launches)
+    ]
+    if names and has_passes:
+        yield (
+            f"The passes launched {listing(names, 3)} unequally often. Calls and times "
+            "are those of one pass, and counters are matched in order of launch."
+        )
+    elif names:
+        yield (
+            f"The dispatches of {listing(names, 3)} took turns with the counters, so "
+            "each is the mean of those dispatches of the same size that have it."
+        )
+
+
+def _unknown_work(
+    rows: Sequence[Observation], architecture: Architecture, workload: Workload
+) -> Iterator[str]:
     if any(row.reported.flops == 0 for row in rows):
         yield (
             "Integer instructions are not counted as FLOPs, so a kernel with zero "
             "FLOPs is held against the bandwidth alone, and its headroom may not be "
             "real."
         )
-    missing = [
-        name
-        for f, name in _QUANTITIES.items()
-        if any(getattr(r.reported, f) is None for r in rows)
+    unknown = [
+        quantity
+        for quantity in _QUANTITIES
+        if any(getattr(row.reported, quantity) is None for row in rows)
     ]
-    if missing:
+    if architecture.lacks_read_sizes(workload.collected):
+        unknown.remove("bytes")
         yield (
-            f"The counters for {listing(missing)} were not collected for every "
-            "kernel, so those figures are unknown. Profile without a --block filter "
-            "to get them."
+            "HBM bytes are unknown, as this workload lacks the counters of reads by "
+            "size. Profile it with rocprofiler-compute 3.5 or later, which has them."
         )
+    absent = [q for q in unknown if not architecture.can_tell(q, workload.collected)]
+    if absent:
+        yield (
+            f"The counters for {_named(absent)} were not collected, so those figures "
+            "are unknown. Profile without a --block filter to get them."
+        )
+    if partial := [quantity for quantity in unknown if quantity not in absent]:
+        yield (
+            f"The counters for {_named(partial)} were not collected for every kernel, "
+            "so some figures are unknown. A kernel must run in every pass, or with "
+            "--iteration-multiplexing often enough for each group of counters."
+        )
+
+
+def _named(quantities: Sequence[str]) -> str:
+    return listing(_QUANTITIES[quantity] for quantity in quantities)

@@ -1,18 +1,29 @@
-"""The dispatches in a workload's counter files, whichever way these are laid out."""
+"""The dispatches in a workload's counter files, read as a stream.
+
+A file has a row for each dispatch and a column for each counter, or a row for each
+dispatch and counter: some 2,000 rows a dispatch, of which a few dozen are kept.
+"""
 
 import re
-from collections.abc import Collection, Hashable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
+from itertools import groupby, islice
+from operator import itemgetter
 from statistics import median
+from typing import NamedTuple
 
-from rooflinedb.readers.limits import MAX_COUNTER_ROWS
-from rooflinedb.readers.tabular.book import Book
-from rooflinedb.readers.tabular.table import Columns, Row, has_table, require_table
+from rooflinedb.readers import limits
+from rooflinedb.readers.profilers.activity import kernel_name
+from rooflinedb.readers.tabular.delimited import CsvFiles
+from rooflinedb.readers.tabular.headers import has_table, is_blank, stream_table
+from rooflinedb.readers.tabular.table import Columns, Line, Row, Table
 
 _COLUMNS: Columns = {
     "op": ("Kernel_Name",),
     "dispatch": ("Dispatch_ID", "Index"),
+    "gpu": ("GPU_ID",),
     "grid": ("Grid_Size", "grd"),
     "workgroup": ("Workgroup_Size", "wgr"),
     "lds": ("LDS_Per_Workgroup", "lds"),
@@ -22,61 +33,143 @@ _COLUMNS: Columns = {
     "value": {"Counter_Value": 1},
 }
 _REQUIRED = ("op", "dispatch")
-_SUFFIX = re.compile(r"(\.kd| ?\[clone \.kd\]| ?\(\.kd\))$")
+_SAME_RUN = ("op", "dispatch", "gpu", "grid", "workgroup", "lds", "start", "end")
+_MERGED = re.compile("pmc_perf", re.IGNORECASE)
+_PASS = re.compile("(results|pmc_perf|SQC?)_.*", re.IGNORECASE)
 
 
-@dataclass
-class Dispatch:
+class Launch(NamedTuple):
+    """A kernel at one size. Its dispatches are taken to do much the same work."""
+
     kernel: str
+    grid: str
+    workgroup: str
+    lds: str
+
+
+@dataclass(slots=True)
+class Dispatch:
+    """What all passes say about one dispatch number."""
+
     counters: dict[str, float] = field(default_factory=dict)
-    durations_ns: list[float] = field(default_factory=list)  # one from each row
+    rows_by_ns: Counter[float] = field(default_factory=Counter)
 
     @property
     def duration_us(self) -> float | None:
         """The median over its rows, as the passes time it differently."""
-        known = [ns for ns in self.durations_ns if ns > 0]
+        known = [ns for ns in self.rows_by_ns.elements() if ns > 0]
         return median(known) / 1e3 if known else None
 
 
-def counter_files(book: Book) -> list[str]:
-    """The merged file if there is one; else the file of each pass."""
-    for pattern in (r"pmc_perf", r"results_.*", r"pmc_perf_\d+"):
-        if found := [name for name in book.names if re.fullmatch(pattern, name, re.I)]:
-            return found
-    return []
+class Workload:
+    """The dispatches of each launch, by GPU and number, with the wanted counters."""
+
+    def __init__(self, book: CsvFiles, wanted: Collection[str]) -> None:
+        self.launches: dict[Launch, dict[tuple[str, float], Dispatch]] = defaultdict(
+            dict
+        )
+        self.collected: set[str] = set()
+        # Whether the program ran several times, each time for some of the counters.
+        self.has_passes = False
+        self._book = book
+        self._wanted = {name: name for name in wanted}  # one string for all dispatches
+        self._starts: dict[tuple[str, float], tuple[Launch, str]] = {}
+        self._count = 0
+
+        merged, passes = _files(book)
+        for sheet in merged or passes:
+            self._read(sheet, is_timed=True)
+        # Some versions leave counters out of the merged file, but its times stand.
+        for sheet in passes if merged else []:
+            self._wanted = {name: name for name in wanted if name not in self.collected}
+            if self._may_add_counters(sheet):
+                self._read(sheet, is_timed=False)
+
+    def _may_add_counters(self, sheet: str) -> bool:
+        columns = {**_COLUMNS, "wanted": (*self._wanted, "Counter_Name")}
+        required = (*_REQUIRED, "wanted")
+        return bool(self._wanted) and has_table(self._book, sheet, columns, required)
+
+    def _read(self, sheet: str, is_timed: bool) -> None:
+        columns = {**_COLUMNS, **{name: {name: 1.0} for name in self._wanted}}
+        table, lines = stream_table(self._book, sheet, columns, _REQUIRED)
+        in_file: set[str] = set()
+        for row, rows, counters in _runs(table, lines, self._wanted):
+            dispatch = self._dispatch(row)
+            dispatch.counters |= counters
+            in_file |= counters.keys()
+            if is_timed:
+                dispatch.rows_by_ns[_duration_ns(row)] += rows
+                if dispatch.rows_by_ns.total() > limits.MAX_DISPATCH_ROWS:
+                    row.fail("dispatch", _too_many(limits.MAX_DISPATCH_ROWS, "rows"))
+        if self.collected and in_file and self.collected.isdisjoint(in_file):
+            self.has_passes = True
+        self.collected |= in_file
+
+    def _dispatch(self, row: Row) -> Dispatch:
+        launch = Launch(
+            kernel_name(row.text("op")), *map(row.text, ("grid", "workgroup", "lds"))
+        )
+        key = row.text("gpu"), row.number("dispatch") or 0
+        run = launch, row.text("start")
+        if self._starts.setdefault(key, run) != run:
+            self.has_passes = True
+        dispatches = self.launches[launch]
+        if key not in dispatches:
+            self._count += 1
+            if self._count > limits.MAX_DISPATCHES:
+                row.fail("dispatch", _too_many(limits.MAX_DISPATCHES, "dispatches"))
+            dispatches[key] = Dispatch()
+        return dispatches[key]
 
 
-def has_counters(book: Book) -> bool:
-    return any(
-        has_table(book, name, _COLUMNS, _REQUIRED) for name in counter_files(book)
+def has_counters(book: CsvFiles) -> bool:
+    """Whether a file has the name and the header of a counter file."""
+    merged, passes = _files(book)
+    return any(has_table(book, name, _COLUMNS, _REQUIRED) for name in merged + passes)
+
+
+def _files(book: CsvFiles) -> tuple[list[str], list[str]]:
+    """The merged file, if there is one, and the file of each pass."""
+    merged = list(filter(_MERGED.fullmatch, book.names))
+    passes = filter(_PASS.fullmatch, book.names)
+    return merged, [name for name in passes if not is_blank(book, name)]
+
+
+def _runs(
+    table: Table, lines: Iterable[Line], wanted: dict[str, str]
+) -> Iterator[tuple[Row, int, dict[str, float]]]:
+    """For each run of a dispatch: its first row, its number of rows, its counters."""
+    in_columns = [name for name in wanted if name in table]
+    cells_of_run = itemgetter(
+        *(table.columns[f].index for f in _SAME_RUN if f in table)
     )
+    counter = table.columns.get("counter")
+
+    def run_of(line: Line) -> object:
+        return cells_of_run(line[1])
+
+    for _, alike in groupby(lines, run_of):
+        run = list(islice(alike, limits.MAX_DISPATCH_ROWS + 1))
+        row = Row(table, *run[0])
+        if not _is_dispatch(row):
+            continue
+        values = {name: row.number(name) for name in in_columns}
+        if counter:
+            for line, cells in run:
+                if name := wanted.get(cells[counter.index].strip()):
+                    values[name] = Row(table, line, cells).number("value")
+        yield row, len(run), {name: n for name, n in values.items() if n is not None}
 
 
-def read_dispatches(book: Book, counters: Collection[str]) -> list[Dispatch]:
-    columns = {**_COLUMNS, **{name: {name: 1.0} for name in counters}}
-    dispatches: dict[Hashable, Dispatch] = {}
-    for sheet in counter_files(book):
-        table = require_table(book, sheet, columns, _REQUIRED, MAX_COUNTER_ROWS)
-        in_columns = [name for name in counters if name in table]
-        for row in table.rows:
-            if not row.is_number("dispatch") and not (
-                row.text("op") and row.is_number("end")
-            ):
-                continue  # a total or a remark
-            for name in _REQUIRED:
-                if not row.text(name):
-                    row.fail(name, "the cell is empty")
-            kernel = _SUFFIX.sub("", row.text("op"))
-            key = kernel, *map(row.text, ("dispatch", "grid", "workgroup", "lds"))
-            dispatch = dispatches.setdefault(key, Dispatch(kernel))
-            dispatch.durations_ns.append(_duration_ns(row))
-            values = {name: row.number(name) for name in in_columns}
-            if (name := row.text("counter")) in counters:
-                values[name] = row.number("value")
-            dispatch.counters |= {
-                name: n for name, n in values.items() if n is not None
-            }
-    return list(dispatches.values())
+def _is_dispatch(row: Row) -> bool:
+    """False for a total or a remark."""
+    if not row.is_number("dispatch") and not (row.text("op") and row.is_number("end")):
+        return False
+    for name in _REQUIRED:
+        if not row.text(name):
+            row.fail(name, "the cell is empty")
+    return True
 
 
 def _duration_ns(row: Row) -> float:
@@ -88,3 +181,10 @@ def _duration_ns(row: Row) -> float:
         return float(Decimal(row.text("end")) - Decimal(row.text("start")))
     except InvalidOperation:
         return end - start
+
+
+def _too_many(limit: int, things: str) -> str:
+    return (
+        f"it passes the limit of {limit:,} {things}. Profile fewer with --kernel or "
+        "--dispatch"
+    )

@@ -1,6 +1,6 @@
 """FLOPs and bytes from one dispatch's hardware counters, by architecture."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 Counters = Mapping[str, float]
@@ -25,11 +25,14 @@ _L2_REQUESTS = ("READ", "WRITE", "ATOMIC_WITH_RET", "ATOMIC_WITHOUT_RET")
 
 @dataclass(frozen=True)
 class Architecture:
+    """What each counter is worth on one generation of GPUs."""
+
     flops: Mapping[str, Weights]  # by compute spec
-    traffic: Mapping[str, Weights]  # by the measurement's field
+    traffic: Mapping[str, Weights]  # by the field of `Reported`
 
     @property
     def counters(self) -> set[str]:
+        """All that the formulas use."""
         return {
             name
             for terms in (*self.flops.values(), *self.traffic.values())
@@ -43,8 +46,21 @@ class Architecture:
             return None
         return {spec: count for spec, count in flops.items() if count}
 
-    def bytes_at(self, field: str, counters: Counters) -> float | None:
-        return _weigh(self.traffic[field], counters)
+    def amount(self, quantity: str, counters: Counters) -> float | None:
+        """All FLOPs, or the bytes at one level; None unless the counters tell."""
+        if quantity != "flops":
+            return _weigh(self.traffic[quantity], counters)
+        by_spec = self.flops_by_spec(counters)
+        return None if by_spec is None else sum(by_spec.values())
+
+    def can_tell(self, quantity: str, collected: Set[str]) -> bool:
+        """Whether these counters are enough for a quantity."""
+        return self.amount(quantity, dict.fromkeys(collected, 0)) is not None
+
+    def lacks_read_sizes(self, collected: Set[str]) -> bool:
+        """Whether HBM traffic was counted, but not as an MI350's formula needs it."""
+        missing = self.traffic["bytes"].keys() - collected
+        return "TCC_EA0_RDREQ_128B_sum" in missing and missing <= _MI350_READS.keys()
 
 
 def _weigh(terms: Weights, counters: Counters) -> float | None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from rooflinedb.errors import InputError
 from rooflinedb.readers.rocprofiler.formulas import ARCHITECTURES, Architecture
 from rooflinedb.readers.tabular.book import Book
-from rooflinedb.readers.tabular.table import Columns, is_blank, require_table, spelling
+from rooflinedb.readers.tabular.headers import is_blank, require_table
+from rooflinedb.readers.tabular.table import Columns, spelling
 from rooflinedb.records import Profile
 from rooflinedb.text import listing, slug
 
@@ -39,15 +40,19 @@ _ROOFLINE: Columns = {
 
 @dataclass(frozen=True)
 class Machine:
+    """The GPU that a workload was profiled on."""
+
     name: str  # made of what stays the same from day to day
     architecture: Architecture
 
 
 def sheet_named(book: Book, name: str) -> str | None:
+    """The sheet that has this name in any spelling."""
     return next((sheet for sheet in book.names if spelling(sheet) == name), None)
 
 
 def read_machine(book: Book) -> Machine:
+    """From sysinfo.csv."""
     sheet = sheet_named(book, "sysinfo")
     rows = require_table(book, sheet, _SYSINFO, ["architecture"]).rows if sheet else []
     row = next((row for row in rows if row.text("architecture")), None)

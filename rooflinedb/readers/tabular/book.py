@@ -13,13 +13,13 @@ from rooflinedb.records import Report
 TOP_ROWS = 50  # a table's header is among these
 
 
-@dataclass(frozen=True)
+@dataclass
 class Grid:
     """One way to read a sheet's cells. A CSV file has one for each delimiter."""
 
     rows: Iterable[Sequence[Any]]
     delimiter: str = ""
-    ends_mid_line: bool = False
+    ends_mid_line: bool = False  # known once the rows have been read
 
 
 class Book(ABC):

@@ -4,10 +4,13 @@ import csv
 import hashlib
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from rooflinedb.errors import InputError
 from rooflinedb.files import encoding_of
@@ -26,6 +29,8 @@ _NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
 _DELIMITERS = ",;\t"
 _TOP_BYTES = limits.MIB
 
+_Opener = Callable[[], AbstractContextManager[Any]]
+
 
 class CsvFiles(Book):
     """One file under any name, or the CSV files of a folder."""
@@ -43,7 +48,7 @@ class CsvFiles(Book):
 
     def tops(self, name: str) -> Iterator[Grid]:
         if name not in self._tops:
-            start = _whole_lines(first_bytes(self.files[name], _TOP_BYTES))
+            start = _top(self.files[name])
             self._tops[name] = start.decode(encoding_of(start), "replace")
         for delimiter in _DELIMITERS:
             lines = io.StringIO(self._tops[name], newline="")
@@ -55,9 +60,27 @@ class CsvFiles(Book):
         limits.check_size(self.path, sum(self._sizes.values()))
         with open_bytes(file) as stream:
             data = stream.read()
-        text = io.TextIOWrapper(io.BytesIO(data), encoding_of(data), "replace", "")
-        ends_mid_line = not data[-2:].rstrip(b"\0").endswith((b"\n", b"\r"))
-        return Grid(_split(_lines(text, file), delimiter), delimiter, ends_mid_line)
+        return self._grid(name, delimiter, partial(io.BytesIO, data), encoding_of(data))
+
+    def stream(self, name: str, delimiter: str) -> Grid:
+        """As `grid`, for a file of any size: a row is read when it is asked for."""
+        file = self.files[name]
+        encoding = encoding_of(_top(file))
+        return self._grid(name, delimiter, partial(open_bytes, file), encoding)
+
+    def _grid(self, name: str, delimiter: str, opened: _Opener, encoding: str) -> Grid:
+        def lines() -> Iterator[str]:
+            last = "\n"
+            with opened() as stream:
+                text = io.TextIOWrapper(stream, encoding, "replace", newline="")
+                for last in iter(partial(text.readline, limits.MAX_LINE_BYTES), ""):
+                    if len(last) == limits.MAX_LINE_BYTES:
+                        raise _too_long(self.files[name])
+                    yield last
+            grid.ends_mid_line = not last.endswith(("\n", "\r"))
+
+        grid = Grid(_split(lines(), delimiter), delimiter)
+        return grid
 
     def where(self, name: str) -> str:
         return str(self.files[name])
@@ -78,18 +101,16 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def _lines(text: io.TextIOWrapper, file: Path) -> Iterator[str]:
-    while line := text.readline(limits.MAX_LINE_BYTES):
-        if len(line) == limits.MAX_LINE_BYTES:
-            raise InputError(
-                f"{file} has a line that is longer than the limit of "
-                f"{limits.MAX_LINE_BYTES // limits.MIB} MiB."
-            )
-        yield line
+def _too_long(file: Path) -> InputError:
+    return InputError(
+        f"{file} has a line that is longer than the limit of "
+        f"{limits.MAX_LINE_BYTES // limits.MIB} MiB."
+    )
 
 
-def _whole_lines(start: bytes) -> bytes:
-    """Without a last line that was cut, perhaps in the middle of a character."""
+def _top(file: Path) -> bytes:
+    """The first lines, without one that was cut, perhaps within a character."""
+    start = first_bytes(file, _TOP_BYTES)
     if len(start) < _TOP_BYTES:
         return start
     end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1

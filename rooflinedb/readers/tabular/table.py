@@ -1,8 +1,8 @@
-"""Finds a table in a sheet by its columns, however a person has arranged them."""
+"""The rows under a header, with their cells as text and as numbers in our units."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -10,13 +10,14 @@ from typing import Any, NoReturn
 
 from rooflinedb.decimals import decimal_mark, parse_number, parse_numbers
 from rooflinedb.errors import InputError
-from rooflinedb.readers.limits import MAX_CELLS, MAX_ROWS, check_cells
-from rooflinedb.readers.tabular.book import Book, Grid
+from rooflinedb.readers.limits import MAX_CELLS, check_cells
+from rooflinedb.readers.tabular.book import Grid
 from rooflinedb.text import clean, shorten
 
 # A text column's spellings; or a number column's, each with the factor to our unit.
 Spellings = tuple[str, ...] | Mapping[str, float]
 Columns = Mapping[str, Spellings]
+Line = tuple[int, Sequence[Any]]  # a row's number, and its cells
 
 # Nothing real is larger or smaller, and within these no product overflows.
 _SMALLEST, _LARGEST = 1e-30, 1e30
@@ -65,12 +66,19 @@ class Table:
             factor = spellings[name] if isinstance(spellings, Mapping) else None
             yield field, _Column(self.header[index], index, factor)
 
-    def fill(self, lines: Iterator[tuple[int, Sequence[Any]]], most: int) -> None:
-        """Takes the numbered lines under the header, without blank rows or headers."""
+    def fill(self, lines: Iterable[Line], most: int) -> None:
+        """Takes the lines under the header for its rows, up to a limit."""
+        room = min(most, MAX_CELLS // len(self.header))
+        self.rows = [Row(self, *line) for line in islice(self.body(lines), room + 1)]
+        if len(self.rows) > room:
+            check_cells(self.where, len(self.rows), len(self.header))
+            raise InputError(f"{self.where} has more than the limit of {most:,} rows.")
+
+    def body(self, lines: Iterable[Line]) -> Iterator[Line]:
+        """These lines at the header's width, without blank ones and further headers."""
         width = len(self.header)
-        room = min(most, MAX_CELLS // width)
         first = next(iter(self.columns.values()))
-        short = []
+        line, short = 0, []
         for line, cells in lines:
             if len(cells) != width:
                 short += [line] if len(cells) < width and any(cells) else []
@@ -78,18 +86,12 @@ class Table:
             key = cells[first.index]
             # Most rows are told from both by one cell, which saves a look at the rest.
             may_be_no_row = key == first.header or not str(key).strip()
-            if may_be_no_row and self._is_blank_or_header(cells):
-                continue
-            if len(self.rows) == room:
-                check_cells(self.where, room + 1, width)
-                raise InputError(
-                    f"{self.where} has more than the limit of {most:,} rows."
-                )
-            self.rows.append(Row(self, line, cells))
-        if self._grid.ends_mid_line and self.rows and short == [self.rows[-1].line]:
+            if not (may_be_no_row and self._is_blank_or_header(cells)):
+                yield line, cells
+        if self._grid.ends_mid_line and short == [line]:
             raise InputError(
-                f"{self.where} ends in the middle of row {short[0]}: it looks cut "
-                "short. Copy it again, or end the row with a line break."
+                f"{self.where} ends in the middle of row {line}: it looks cut short. "
+                "Copy it again, or end the row with a line break."
             )
 
     def _fitted(self, line: int, cells: Sequence[Any]) -> list[Any]:
@@ -223,74 +225,3 @@ def cell_text(cell: Any) -> str:
     return clean(
         str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
     )
-
-
-def find_table(
-    book: Book,
-    sheet: str,
-    columns: Columns,
-    required: Sequence[str],
-    most: int = MAX_ROWS,
-) -> Table | None:
-    """The table under the first row that names all the required columns."""
-    found = _find_header(book, sheet, columns, required)
-    if found is None:
-        return None
-    header, line, delimiter = found
-    grid = book.grid(sheet, delimiter)
-    lines = islice(enumerate(grid.rows, start=1), line, None)
-    table = Table(book.where(sheet), header, columns, grid)
-    table.fill(lines, most)
-    return table
-
-
-def has_table(
-    book: Book, sheet: str, columns: Columns, required: Sequence[str]
-) -> bool:
-    """Whether `find_table` would find one. Only the top rows are read."""
-    return _find_header(book, sheet, columns, required) is not None
-
-
-def find_header(
-    book: Book, sheet: str, columns: Columns, required: Sequence[str]
-) -> list[str]:
-    """The header of the table that `find_table` would find; else an empty one."""
-    found = _find_header(book, sheet, columns, required)
-    return found[0] if found else []
-
-
-def require_table(
-    book: Book,
-    sheet: str,
-    columns: Columns,
-    required: Sequence[str],
-    most: int = MAX_ROWS,
-) -> Table:
-    """As `find_table`, but refuses a sheet without it, and names what is missing."""
-    if table := find_table(book, sheet, columns, required, most):
-        return table
-    missing = [
-        field for field in required if not has_table(book, sheet, columns, [field])
-    ]
-    names = " and no ".join(f"'{next(iter(columns[f]))}'" for f in missing or required)
-    raise InputError(f"{book.where(sheet)} has no column {names}.")
-
-
-def is_blank(book: Book, sheet: str) -> bool:
-    """Whether the top of a sheet holds nothing."""
-    rows = next(book.tops(sheet)).rows
-    return not any(cell_text(cell) for row in rows for cell in row)
-
-
-def _find_header(
-    book: Book, sheet: str, columns: Columns, required: Sequence[str]
-) -> tuple[list[str], int, str] | None:
-    wanted = [{spelling(name) for name in columns[field]} for field in required]
-    for top in book.tops(sheet):
-        for line, cells in enumerate(top.rows, start=1):
-            present = {
-                spelling(c) for c in cells if isinstance(c, str) and len(c) < 200
-            }
-            if all(names & present for names in wanted):
-                return [cell_text(cell) for cell in cells], line, top.delimiter
-    return None

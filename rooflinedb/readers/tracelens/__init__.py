@@ -8,8 +8,9 @@ from rooflinedb.analysis.pooling import pool, pool_collectives
 from rooflinedb.analysis.ranks import per_rank
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular import Book, open_book
+from rooflinedb.readers.tabular.headers import find_table, has_table, require_table
 from rooflinedb.readers.tabular.rows import require_kernels
-from rooflinedb.readers.tabular.table import Table, find_table, has_table, require_table
+from rooflinedb.readers.tabular.table import Table
 from rooflinedb.readers.tracelens import spellings
 from rooflinedb.readers.tracelens.families import damaged_families, family_rows
 from rooflinedb.readers.tracelens.join import join, kernel_time, scaled

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from rooflinedb.analysis.opmodels.names import family
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.readers.tabular import Book
-from rooflinedb.readers.tabular.table import find_table, has_table, spelling
+from rooflinedb.readers.tabular.headers import find_table, has_table
+from rooflinedb.readers.tabular.table import spelling
 from rooflinedb.readers.tracelens.kernels import observations
 from rooflinedb.readers.tracelens.sheets import REQUIRED, named
 from rooflinedb.readers.tracelens.spellings import FAMILY_SHEETS, SIGNATURES

@@ -3,14 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rooflinedb.readers.tabular import Book
-from rooflinedb.readers.tabular.table import (
-    Columns,
-    Table,
-    find_table,
-    has_table,
-    is_blank,
-    spelling,
-)
+from rooflinedb.readers.tabular.headers import find_table, has_table, is_blank
+from rooflinedb.readers.tabular.table import Columns, Table, spelling
 from rooflinedb.readers.tracelens.spellings import (
     FAMILY_SHEETS,
     OTHER_SHEETS,

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers import read_report
+from rooflinedb.readers import limits, read_report
 from tests.support import kernels_of, write_csv, write_folder
 
 LATE = 2**53 + 1  # a timestamp that no float holds
@@ -159,3 +159,101 @@ def test_what_is_missing_is_named(files, cause):
 def test_counters_without_sysinfo():
     with pytest.raises(InputError, match="no sysinfo.csv"):
         read_report(write_folder(Path("workload"), pmc_perf=[dispatch() | COUNTERS]))
+
+
+FLOPS = VECTOR | MATRIX | {"SQ_INSTS_VALU_FMA_F32": 3}
+MEMORY = TRAFFIC | CACHES | {"TCC_BUBBLE_sum": 5}
+BYTES = 128 * 5 + 32 * 2 + 64 * 3 + WRITTEN
+
+
+def a_pass(names, counters, first=0):
+    return [dispatch(first + i, name, 1000) | counters for i, name in enumerate(names)]
+
+
+def row_per_counter(rows):
+    return [
+        {key: cell for key, cell in row.items() if key not in COUNTERS}
+        | {"Counter_Name": name, "Counter_Value": row[name]}
+        for row in rows
+        for name in COUNTERS
+        if name in row
+    ]
+
+
+def work(report):
+    return {k.op: (k.calls, k.total_us, k.flops, k.bytes) for k in kernels_of(report)}
+
+
+@pytest.mark.parametrize("merged", [False, True])
+def test_passes_that_launch_differently(merged):
+    first, second = a_pass("aab", FLOPS), a_pass("aaab", MEMORY)
+    if merged:
+        report = read(pmc_perf=row_per_counter(first + second))
+    else:
+        report = read(pmc_perf_0=first, pmc_perf_1=second)
+    assert work(report) == {"a": (2, 2, 384, BYTES), "b": (1, 1, 384, BYTES)}
+    assert "launched a unequally often" in report.notes[0]
+
+
+def test_passes_that_number_their_dispatches_differently():
+    report = read(pmc_perf_0=a_pass("aa", FLOPS), pmc_perf_1=a_pass("aa", MEMORY, 7))
+    assert (work(report), report.notes) == ({"a": (2, 2, 384, BYTES)}, ())
+
+
+def test_counters_that_take_turns():
+    rows = a_pass("a", FLOPS) + a_pass("a", MEMORY, 1) + a_pass("ab", FLOPS, 2)
+    report = read(pmc_perf=row_per_counter(rows))
+    assert work(report) == {"a": (3, 3, 384, BYTES), "b": (1, 1, 384, None)}
+    assert "took turns" in report.notes[0] and "often enough" in report.notes[1]
+
+
+def test_a_counter_is_not_lent_to_a_launch_of_another_size():
+    rows = [dispatch(0) | {"Grid_Size": 8} | COUNTERS, dispatch(1) | {"Grid_Size": 9}]
+    assert work(read(pmc_perf=rows))["k"] == (2, 2.002, None, None)
+
+
+@pytest.mark.parametrize("first", ["pmc_perf", "pmc_perf_0"])
+@pytest.mark.parametrize(
+    "other", ["SQ_LEVEL_WAVES", "SQC_DCACHE", "pmc_perf_SQ_IFETCH"]
+)
+def test_counters_in_further_files(first, other):
+    report = read(**{first: a_pass("aa", MEMORY), other: a_pass("aa", FLOPS)})
+    assert work(report) == {"a": (2, 2, 384, BYTES)}
+
+
+def test_the_merged_file_stands_above_the_files_that_it_was_made_of():
+    slow = [dispatch(name="a", ns=9000) | COUNTERS | {"SQ_INSTS_VALU_FMA_F32": 1}]
+    report = read(pmc_perf=a_pass("a", COUNTERS), results_0=row_per_counter(slow))
+    assert work(report) == {"a": (1, 1, 384, BYTES)}
+
+
+def test_a_dispatch_without_a_duration_is_left_out_with_its_work():
+    untimed = dispatch(1, "a", 0) | COUNTERS | {"SQ_INSTS_VALU_FMA_F32": 99}
+    report = read(pmc_perf=[*a_pass("a", COUNTERS), untimed])
+    assert work(report) == {"a": (1, 1, 384, BYTES)} and "1 of 2" in report.notes[0]
+
+
+def test_an_old_mi350_workload_needs_a_newer_profiler():
+    old = {name: n for name, n in COUNTERS.items() if "128B" not in name}
+    [note] = read("gfx950", pmc_perf=[dispatch() | old]).notes
+    assert "3.5 or later" in note and "--block" not in note
+
+
+def test_counter_files_are_streamed(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 2000)  # of what is read whole
+    rows = row_per_counter(a_pass("a" * 20, COUNTERS))
+    assert work(read(pmc_perf=rows)) == {"a": (20, 20, 384, BYTES)}
+
+
+@pytest.mark.parametrize("limit", ["MAX_DISPATCHES", "MAX_DISPATCH_ROWS"])
+def test_a_workload_is_limited(monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(InputError, match="limit of 2 "):
+        read(pmc_perf=row_per_counter(a_pass("aaa", COUNTERS)))
+
+
+def test_a_counter_file_that_was_cut():
+    path = write_csv(Path("workload/pmc_perf.csv"), a_pass("aaa", COUNTERS))
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(InputError, match="cut short"):
+        read()

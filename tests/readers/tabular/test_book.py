@@ -10,7 +10,7 @@ import pytest
 from rooflinedb.errors import InputError
 from rooflinedb.readers import limits, read_report, reports_in
 from rooflinedb.readers.tabular import delimited, open_book, workbook
-from rooflinedb.readers.tabular.table import find_table
+from rooflinedb.readers.tabular.headers import find_table
 from tests.support import row, write_folder, write_workbook
 
 
