@@ -9,16 +9,18 @@ _ANONYMOUS = re.compile(r"(\(anonymous namespace\)|<unnamed>)::")
 _RETURN_TYPE = re.compile(r"(void|std::enable_if<.{0,200}?>::type) ")
 _NAMESPACE_OR_CAST = re.compile(r"\b\w+::|\((unsigned )?\w+\)(?=-?\d)")
 _WORD = re.compile(r"\b[A-Za-z_]\w{2,}")
-_MANGLED_PART = re.compile(r"(?<=[A-Z_a-z])([1-9]\d{0,2})(?=[A-Za-z_])")
+_LENGTH = re.compile(r"[1-9]\d{0,2}")
+_ELEMENT_TYPE = re.compile(r"float|double|Half|BFloat16|__half|__\w+_bfloat16")
 # Words that stand in most instances of a template, and so tell none from another.
 _COMMON = re.compile(
     r"void|int|long|short|char|bool|unsigned|const|true|false|array|Array|tuple"
     r"|lambda|operator|instance|TensorIterator(Base)?|gpu_kernel_impl\w*|ReduceOp"
     r"|\w*OffsetCalculator|(Load|Store)With(out)?Cast|TensorListMetadata"
-    r"|func_wrapper_t|(AUnary|BUnary|Binary)Functor"
+    r"|func_wrapper_t|(AUnary|BUnary|Binary)Functor|Scalar|Tensor|gpu_index_kernel"
 )
 # Templates that run any computation, which only their arguments name.
 _GENERIC = re.compile(r"\w*?(elementwise|reduce|multi_tensor)_(apply_)?kernel\w*")
+_WRAPPERS = ("Kernel", "Kernel2")  # CUTLASS's, around the name of a kernel
 
 
 def shorter_spellings(name: str) -> Iterator[str]:
@@ -27,7 +29,7 @@ def shorter_spellings(name: str) -> Iterator[str]:
         yield f"{synthetic[1]}->{synthetic[2]}"
         yield (name := synthetic[2])
     if name.startswith("_Z"):
-        yield " ".join(dict.fromkeys(_mangled_words(name))) or name
+        yield "::".join(_mangled_scopes(name)) or name
     elif _CPP.match(name):
         name = _without_parameters(_ANONYMOUS.sub("", name))
         returned = _RETURN_TYPE.match(name)
@@ -54,6 +56,9 @@ def _with_telling_arguments(name: str) -> Iterator[str]:
         for word in dict.fromkeys(_WORD.findall(arguments))
         if not _COMMON.fullmatch(word)
     ]
+    words.sort(key=_is_type)  # what it computes says more than on which type
+    if template in _WRAPPERS and arguments:
+        yield arguments.removesuffix(">")
     generic = _GENERIC.fullmatch(template)
     # Where the arguments are mostly numbers, those are what tells instances apart.
     if words and (generic or len(arguments) > 60):
@@ -62,9 +67,14 @@ def _with_telling_arguments(name: str) -> Iterator[str]:
             yield f"{template}<{', '.join(words[:count])}>"
 
 
-def _mangled_words(symbol: str) -> Iterator[str]:
-    """A mangled name holds each identifier after its length."""
-    position = 0
-    while length := _MANGLED_PART.search(symbol, position):
-        position = length.end() + int(length[1])
-        yield symbol[length.end() : position]
+def _is_type(word: str) -> bool:
+    return _ELEMENT_TYPE.fullmatch(word) is not None
+
+
+def _mangled_scopes(symbol: str) -> Iterator[str]:
+    """The namespaces and the function, each of which stands after its length."""
+    rest = symbol.removeprefix("_Z").lstrip("NL")
+    while length := _LENGTH.match(rest):
+        end = length.end() + int(length[0])
+        yield rest[length.end() : end]
+        rest = rest[end:]

@@ -11,11 +11,12 @@ import msgspec
 from rooflinedb.analysis.pooling import grouped, pool, pool_collectives
 from rooflinedb.readers.profilers.activity import GpuEvent, kernel_name
 from rooflinedb.readers.pytorch.events import Id
+from rooflinedb.readers.pytorch.inputs import Inputs, arguments_of
 from rooflinedb.readers.pytorch.messages import Message
 from rooflinedb.readers.pytorch.owners import note_launch, owner
 from rooflinedb.readers.pytorch.spans import Span, enclosing
-from rooflinedb.readers.pytorch.trace import Inputs, Launch, Op, Thread, Trace
-from rooflinedb.records import Arguments, CallSite, Collective, Observation, Timing
+from rooflinedb.readers.pytorch.trace import Launch, Op, Thread, Trace
+from rooflinedb.records import CallSite, Collective, Observation, Timing
 from rooflinedb.text import clean
 
 Modules = tuple[str, ...]
@@ -165,13 +166,8 @@ def _observation(name: str, inputs: Inputs | None, kernel: _Kernel) -> Observati
     )
     return Observation(
         op=clean(name) or "unnamed",
-        arguments=Arguments.of(*map(_decoded, inputs or ())),
+        arguments=arguments_of(inputs),
         timing=Timing.of([call.total_us for call in calls]),
         gpu_kernels=tuple(sorted(set(map(kernel_name, kernel.gpu_kernels)))),
         sites=tuple(sorted(sites)),
     )
-
-
-def _decoded(json: bytes) -> list[object] | None:
-    value = msgspec.json.decode(json.decode(errors="replace"))
-    return value if isinstance(value, list) else None

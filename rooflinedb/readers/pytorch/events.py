@@ -1,8 +1,10 @@
 """Decodes a Chrome trace piece by piece, so that it is never in memory as a whole."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -11,15 +13,35 @@ from rooflinedb.errors import InputError
 from rooflinedb.readers.profilers.streams import blocks
 
 Id = int | str | None
+ABSENT = Raw(b"null")
 
 # No event or header comes near this, so text that long without an event is damaged.
 _LONGEST_PIECE = 2**26
+_INVALID = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _OPENING, _CLOSING = b'{"traceEvents":[', b"]}"
 _BETWEEN_OBJECTS = re.compile(rb'\}\s*,\s*(?=\{\s*")')
 
 
+class Args(Struct, frozen=True, gc=False):
+    """What we use of an event's `args`. An op's inputs stay JSON until needed."""
+
+    correlation: Id = None
+    device: Any = None
+    dims: Raw = field(default=ABSENT, name="Input Dims")
+    early_dims: Raw = field(default=ABSENT, name="Input dims")
+    types: Raw = field(default=ABSENT, name="Input type")
+    strides: Raw = field(default=ABSENT, name="Input Strides")
+    values: Raw = field(default=ABSENT, name="Concrete Inputs")
+    collective: Any = field(default=None, name="Collective name")
+    elements: Any = field(default=None, name="In msg nelems")
+    dtype: Any = None
+
+
+NO_ARGS = Args()
+
+
 class Event(Struct, gc=False):
-    """One entry of `traceEvents`. Its `args` are decoded only if they are needed."""
+    """One entry of `traceEvents`."""
 
     ph: str | None = None
     cat: str | None = None
@@ -29,7 +51,7 @@ class Event(Struct, gc=False):
     ts: float | None = None
     dur: float | None = None
     id: Id = None
-    args: Raw = Raw(b"{}")
+    args: Args | None = None
 
 
 class Device(Struct):
@@ -65,34 +87,33 @@ def pieces(path: Path) -> Iterator[Piece]:
     a trace of its own. A cut that was not between two events gives invalid JSON,
     and then another is tried further on.
     """
-    text, ending, next_try = bytearray(), b"", 0
-    for block in blocks(path):
-        if not text:
-            block = block.removeprefix(b"\xef\xbb\xbf").lstrip()
-            if block.startswith(b"["):  # a bare list of events
-                block, ending = _OPENING + block[1:], b"}"
+    content = blocks(path)
+    text = bytearray(next(content, b"").removeprefix(codecs.BOM_UTF8).lstrip())
+    ending, next_try = b"", 0
+    if text.startswith(b"["):  # a bare list of events
+        text[:1], ending = _OPENING, b"}"
+    for block in content:
+        if len(text) >= next_try:
+            end, resume = _last_cut(text)
+            try:
+                piece = _decode(b"".join([memoryview(text)[:end], _CLOSING]))
+            except _INVALID as error:
+                if len(text) > _LONGEST_PIECE:
+                    raise _damaged(path, error) from error
+                next_try = 2 * len(text)  # which keeps the time linear
+            else:
+                text[:resume], next_try = _OPENING, 0
+                yield piece
         text += block
-        if len(text) < next_try:
-            continue
-        end, resume = _last_cut(text)
-        try:
-            piece = _decode(bytes(text[:end] + _CLOSING))
-        except ValueError as error:
-            if len(text) > _LONGEST_PIECE:
-                raise _damaged(path, error) from error
-            next_try = 2 * len(text)  # which keeps the time linear
-        else:
-            text[:resume], next_try = _OPENING, 0
-            yield piece
     try:
         yield _decode(bytes(text + ending))
-    except ValueError as error:
+    except _INVALID as error:
         raise _damaged(path, error) from error
 
 
 def _last_cut(text: bytearray) -> tuple[int, int]:
-    """Where an object near the end stops, and where the next one starts."""
-    for start in (len(text) - 2**12, len(text) // 2):
+    """Where an object stops and the next starts, short of the fields at the end."""
+    for start in (len(text) * 15 // 16, len(text) // 2):
         if found := _BETWEEN_OBJECTS.search(text, start):
             return found.start() + 1, found.end()
     return 0, 0
@@ -101,11 +122,8 @@ def _last_cut(text: bytearray) -> tuple[int, int]:
 def _decode(text: bytes) -> Piece:
     try:
         return _PIECE.decode(text)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        pass
-    except RecursionError as error:
-        raise ValueError("it is nested too deeply") from error
-    return _PIECE.decode(_mended(text))
+    except _INVALID:
+        return _PIECE.decode(_mended(text))
 
 
 _CONTROL_TO_SPACE = bytes.maketrans(bytes(range(32)), b" " * 32)
@@ -134,7 +152,7 @@ def _valid_escape(escape: re.Match[bytes]) -> bytes:
     return escape[1] or rb"\\"
 
 
-def _damaged(path: Path, error: ValueError) -> InputError:
+def _damaged(path: Path, error: Exception) -> InputError:
     if "truncated" in str(error):
         return InputError(
             f"{path} is cut short: the trace ends in the middle. Copy it again, or "

@@ -1,17 +1,12 @@
 """What a collective sent, from whichever event of the trace says so."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
-
-from rooflinedb.readers.pytorch.events import Event
-from rooflinedb.records import Arguments
-from rooflinedb.records.precisions import precision
+from rooflinedb.analysis.opmodels.tensors import element_bytes
+from rooflinedb.readers.pytorch.events import NO_ARGS, Event
+from rooflinedb.readers.pytorch.inputs import arguments_of, inputs_of
 from rooflinedb.text import clean
-
-_BYTES = {"bool": 1, "int8": 1, "fp8": 1, "int16": 2, "fp16": 2, "bf16": 2}
-_BYTES |= {"int32": 4, "fp32": 4, "int64": 8, "fp64": 8}
 
 
 class Message(NamedTuple):
@@ -24,11 +19,11 @@ class Message(NamedTuple):
 
 def message_in(event: Event) -> Message | None:
     """Recent releases state it; earlier ones give the inputs of `nccl:NAME`."""
-    args = msgspec.json.decode(event.args, type=dict[str, Any] | None) or {}
-    if name := args.get("Collective name"):
-        return _message(str(name), args.get("dtype"), args.get("In msg nelems"))
+    args = event.args or NO_ARGS
+    if args.collective:
+        return _message(str(args.collective), args.dtype, args.elements)
     if event.name and event.name.startswith("nccl:"):
-        first = Arguments.of(args.get("Input Dims"), args.get("Input type")).at(0)
+        first = arguments_of(inputs_of(event)).at(0)
         elements = math.prod(first.shape) if first.shape else None
         return _message(event.name.removeprefix("nccl:"), first.dtype, elements)
     return None
@@ -37,6 +32,6 @@ def message_in(event: Event) -> Message | None:
 def _message(name: str, dtype: object, elements: object) -> Message:
     if not isinstance(dtype, str):
         return Message(clean(name))
-    width = _BYTES.get(precision(dtype) or "")
+    width = element_bytes(dtype)
     size = float(elements * width) if width and isinstance(elements, int) else None
     return Message(clean(name), clean(dtype), size)

@@ -5,6 +5,9 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+# Python's own limit is 1,000 frames. Without one, a damaged trace could take hours.
+_DEEPEST = 1000
+
 
 class Span(Struct, gc=False):
     """A named stretch of time on the host, in µs."""
@@ -32,10 +35,6 @@ def enclosing(spans: Iterable[S], times: Iterable[float]) -> Iterator[tuple[S, .
             around.append(waiting.pop())
         around = [span for span in around if span.end >= time][:_DEEPEST]
         yield tuple(around)
-
-
-# Python's own limit is 1,000 frames. Without one, a damaged trace could take hours.
-_DEEPEST = 1000
 
 
 def _outermost_first(span: Span) -> tuple[float, float]:

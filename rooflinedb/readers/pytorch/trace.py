@@ -5,12 +5,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import msgspec
-from msgspec import Raw, Struct, field
-
 from rooflinedb.errors import InputError
 from rooflinedb.readers.profilers.activity import GpuEvent, is_collective
-from rooflinedb.readers.pytorch.events import Device, Event, Id, pieces
+from rooflinedb.readers.pytorch.events import NO_ARGS, Device, Event, Id, pieces
+from rooflinedb.readers.pytorch.inputs import Inputs, inputs_of
 from rooflinedb.readers.pytorch.messages import Message, message_in
 from rooflinedb.readers.pytorch.spans import Span
 
@@ -19,10 +17,6 @@ _INSTANCE_NUMBER = re.compile(r"_\d+$")
 # Before PyTorch 1.13 these were ops, and later user annotations.
 _ANNOTATIONS = ("ProfilerStep#", "Optimizer.", "nccl:")
 _MAY_BLOCK = re.compile(r"Synchronize|Memcpy|Free(_v\d+)?$")
-
-# The JSON of an op's dims, types, strides and concrete inputs.
-Inputs = tuple[bytes, bytes, bytes, bytes]
-_ABSENT = Raw(b"null")
 
 
 class Op(Span, gc=False):
@@ -59,23 +53,6 @@ class Thread:
         self.backward_links: dict[float, Id] = {}
 
 
-class _OpArgs(Struct, gc=False):
-    dims: Raw = field(default=_ABSENT, name="Input Dims")
-    early_dims: Raw = field(default=_ABSENT, name="Input dims")
-    types: Raw = field(default=_ABSENT, name="Input type")
-    strides: Raw = field(default=_ABSENT, name="Input Strides")
-    values: Raw = field(default=_ABSENT, name="Concrete Inputs")
-
-
-class _GpuArgs(Struct, gc=False):
-    correlation: Id = None
-    device: Id = None
-
-
-_OP_ARGS = msgspec.json.Decoder(_OpArgs | None)
-_GPU_ARGS = msgspec.json.Decoder(_GpuArgs | None)
-
-
 class Trace:
     """Reads a trace, and keeps a small record of each event that matters."""
 
@@ -93,12 +70,7 @@ class Trace:
         self.untimed = 0  # GPU events
         self._inputs: dict[Inputs, Inputs] = {}
         self._threads: dict[tuple[Id, Id], Thread] = {}
-        try:
-            self._read()
-        except msgspec.ValidationError as error:
-            raise InputError(
-                f"{path} is damaged: an event has unexpected args ({error})."
-            ) from error
+        self._read()
 
     def _read(self) -> None:
         # The names with a capital are those of PyTorch 1.8 to 1.12.
@@ -136,9 +108,7 @@ class Trace:
         if name.startswith(_ANNOTATIONS):
             self._add_annotation(event)
             return
-        args = _OP_ARGS.decode(event.args) or _OpArgs()
-        dims = args.early_dims if args.dims is _ABSENT else args.dims
-        inputs = bytes(dims), bytes(args.types), bytes(args.strides), bytes(args.values)
+        inputs = inputs_of(event)
         # Most calls repeat the arguments of an earlier one, and share its copy.
         inputs = self._inputs.setdefault(inputs, inputs)
         self._thread(event).ops.append(Op(name, start, end, inputs))
@@ -175,8 +145,8 @@ class Trace:
         launch = Launch(*_extent(event), self._thread(event).key)
         if _MAY_BLOCK.search(launch.name):
             self.waits.append(launch)
-        args = _GPU_ARGS.decode(event.args)
-        if args is None or args.correlation is None:
+        args = event.args or NO_ARGS
+        if args.correlation is None:
             return
         first = self.launches.setdefault(args.correlation, launch)
         if first.thread[0] != launch.thread[0]:
@@ -189,14 +159,15 @@ class Trace:
         self._add_kernel(event, is_copy=True)
 
     def _add_kernel(self, event: Event, is_copy: bool = False) -> None:
-        if event.ts is None or event.dur is None or not 0 <= event.dur < 1e15:
+        start, duration = event.ts, event.dur
+        if start is None or duration is None or not _is_plausible(start, duration):
             self.untimed += 1
             return
-        args = _GPU_ARGS.decode(event.args) or _GpuArgs()
+        args = event.args or NO_ARGS
         name = sys.intern(event.name or "")
-        device = event.pid if args.device is None else args.device
+        device = args.device if isinstance(args.device, int | str) else event.pid
         self.gpu_events.append(
-            GpuEvent(name, event.ts, event.dur, device or 0, is_copy, args.correlation)
+            GpuEvent(name, start, duration, device or 0, is_copy, args.correlation)
         )
         if is_collective(name) and (message := message_in(event)):
             self.messages[args.correlation] = message
@@ -205,3 +176,7 @@ class Trace:
 def _extent(event: Event) -> tuple[str, float, float]:
     start = event.ts or 0
     return sys.intern(event.name or ""), start, start + (event.dur or 0)
+
+
+def _is_plausible(start_us: float, duration_us: float) -> bool:
+    return abs(start_us) < 1e19 and 0 <= duration_us < 1e15

@@ -1,0 +1,119 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from rooflinedb.errors import InputError
+from rooflinedb.records import Timeline
+from tests.readers.pytorch.traces import (
+    annotation,
+    gpu,
+    launch,
+    matmuls,
+    op,
+    ran,
+    read,
+    times,
+)
+
+
+def test_the_timeline_counts_overlapping_events_once():
+    report = read(
+        [
+            *map(launch, (1, 4, 7, 10)),
+            gpu("a", 1, 100, 50),
+            gpu("b", 4, 110, 10),
+            gpu("ncclKernel", 7, 140, 30),
+            gpu("Memcpy HtoD", 10, 165, 12, cat="gpu_memcpy"),
+            launch(190),
+            gpu("a", 190, 200, 5),
+        ]
+    )
+    assert report.timeline == Timeline(55, 20, 7, 23)
+
+
+@pytest.mark.parametrize(
+    ("host", "causes"),
+    [
+        ([launch(5)], (0, 50, 50)),
+        ([launch(188)], (90, 0, 10)),
+        ([launch(60, "cudaStreamSynchronize", 45), launch(188)], (45, 45, 10)),
+        ([launch(5, "hipMemcpyWithStream", 150), launch(188)], (0, 90, 10)),
+        ([launch(120, "cudaDeviceSynchronize", 5), launch(188)], (90, 0, 10)),
+    ],
+    ids=["queued", "late", "held up", "blocking copy", "nothing to wait for"],
+)
+def test_a_gap_from_100_to_200_is_split_by_its_causes(host, causes):
+    second = gpu("b", host[-1]["ts"], 200, 10)
+    report = read([launch(1), gpu("a", 1, 10, 90), *host, second])
+    names = ("host", "synchronisation", "launch")
+    assert report.idle_causes == dict(zip(names, causes, strict=True))
+
+
+def test_events_without_a_launch_are_left_out_and_accounted_for():
+    earlier = [gpu("old", 1, 900, 30), gpu("old", 2, 1150, 20)]
+    report = read([*earlier, gpu("lost", 150, 1120, 25), *matmuls(2), op("x", 0, 1)])
+    assert times(report) == {"aten::mm": (2, 20)}
+    assert report.timeline == Timeline(45, 0, 0, 65)
+    before, lost = report.notes
+    assert "before the profile began: 2 GPU events (50.0 µs, 52.6%" in before
+    assert "lost their launches in mid-run: 1 GPU event (25.0 µs, 26.3%" in lost
+
+
+def test_an_event_without_a_time_is_left_out_and_counted():
+    report = read([*matmuls(1), gpu("k", 105, 0, -1), {"cat": "kernel"}])
+    assert report.notes == ("Left out for lack of a time: 2 GPU events.",)
+
+
+@pytest.mark.parametrize("launches", [[], [launch(1), launch(4)]])
+def test_without_ops_the_gpu_kernels_stand_for_themselves(launches):
+    report = read([*launches, gpu("k.kd", 1, 10, 5), gpu("k", 4, 20, 7)])
+    assert times(report) == {"k": (2, 12)}
+    assert "ProfilerActivity.CPU" in report.notes[0]
+
+
+def test_without_shapes_it_says_how_to_get_them():
+    report = read([op("aten::mm", 0, 9), *ran("gemm", 2, 5)])
+    assert times(report) == {"aten::mm": (1, 5)}
+    assert "record_shapes=True" in report.notes[0]
+
+
+def test_without_gpu_events_it_is_refused():
+    with pytest.raises(InputError, match="trace.json is a trace without GPU events"):
+        read([op("aten::mm", 0, 9)])
+
+
+def test_merged_traces_are_refused():
+    with pytest.raises(InputError, match="several processes.*--ranks"):
+        read([*ran("a", 5, 1), launch(5) | {"pid": 101}])
+
+
+def test_steps_are_those_that_launched_something():
+    steps = [annotation(f"ProfilerStep#{n}", 100 * n, 100 * n + 99) for n in (1, 2, 3)]
+    on_gpu = steps[0] | {"cat": "gpu_user_annotation"}
+    assert read([*steps, on_gpu, *matmuls(2)]).steps == 2
+    assert read([*steps, *matmuls(6)]).steps is None
+    assert read(matmuls(2)).steps is None
+
+
+def test_the_device_is_the_one_that_was_used():
+    listed = [{"id": 0, "name": "NVIDIA T400"}, {"id": 1, "name": "NVIDIA B200"}]
+    assert (
+        read(ran("k", 1, 5, device=1), deviceProperties=listed).device == "NVIDIA B200"
+    )
+    amd = [{"id": 0, "name": "AMD Instinct MI300X", "numSms": 38}]
+    report = read(ran("k", 1, 5, device=2), deviceProperties=amd)
+    assert report.device == "AMD Instinct MI300X with 38 CUs"
+    assert read(matmuls(1), deviceProperties=[{"name": ""}]).device is None
+
+
+def test_several_gpus_share_one_timeline():
+    copy = ran("Memcpy", 20, 1, cat="gpu_memcpy", device=2)
+    report = read([*ran("k", 10, 100), *ran("k", 30, 40, device=1), *copy])
+    assert times(report)["k"] == (2, 140)
+    assert report.timeline == Timeline(70, 0, 0, 30)
+    assert "It covers 2 GPUs" in report.notes[-1]
+
+
+def test_the_date_is_that_of_the_profile():
+    report = read(matmuls(1), baseTimeNanoseconds=1_767_225_600 * 10**9)
+    assert report.written_at == datetime(2026, 1, 1, tzinfo=UTC)
