@@ -38,6 +38,14 @@ def beside(
 ) -> Box | None:
     """The nearest free place for a dot's label; None if there is none."""
     width = _CHARACTER * len(text) + 3
+    around = Box(
+        dot.x,
+        dot.y,
+        2 * (width + _GAPS[-1]) + dot.width,
+        2 * (_LINE + _GAPS[-1]) + dot.width,
+    )
+    taken = list(filter(around.overlaps, taken))
+    obstacles = [*taken, *filter(around.overlaps, lines)]
     # Its leader may cross a line, but behind another dot or label it would mislead.
     others = [other for other in taken if not other.overlaps(Box(dot.x, dot.y, 0, 0))]
     for gap, angle in product(_GAPS, map(math.radians, _ANGLES)):
@@ -45,7 +53,7 @@ def beside(
         dx, dy = math.cos(angle), math.sin(angle)
         x, y = dot.x + reach * dx, dot.y + reach * dy
         box = Box(x + round(dx) * width / 2, y + round(dy) * _LINE / 2, width, _LINE)
-        if not box.within(frame) or any(map(box.overlaps, (*taken, *lines))):
+        if not box.within(frame) or any(map(box.overlaps, obstacles)):
             continue
         leader = (Box(x - d * dx, y - d * dy, 0, 0) for d in range(0, gap, 3))
         if not any(step.overlaps(other) for step in leader for other in others):

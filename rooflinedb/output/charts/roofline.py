@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from math import log10
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -117,13 +118,14 @@ def _draw_dots(
 ) -> None:
     inks = [colours.get(dot.group, GREY) for dot in dots]
     opacities = [0 if dot.hollow else 0.72 for dot in dots]
+    x, y = np.array([dot.xy for dot in dots]).T  # Matplotlib checks lists slowly
     axes.scatter(
-        [dot.xy[0] for dot in dots],
-        [dot.xy[1] for dot in dots],
-        s=[dot.area for dot in dots],
+        x,
+        y,
+        s=np.array([dot.area for dot in dots]),
         marker=marker,
-        facecolors=list(map(to_rgba, inks, opacities)),
-        edgecolors=inks,
+        facecolors=to_rgba_array(inks, np.array(opacities)),
+        edgecolors=to_rgba_array(inks),
         linewidths=1,
         clip_on=False,
         zorder=3,
