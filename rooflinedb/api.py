@@ -10,6 +10,7 @@ from rooflinedb.analysis.compare.matrix import Matrix
 from rooflinedb.analysis.compare.projection import Projection
 from rooflinedb.analysis.compare.search import Search
 from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.analysis.selection import Selection
 from rooflinedb.analysis.series.bounds import Bounds
 from rooflinedb.analysis.series.history import History
 from rooflinedb.analysis.series.shifts import Changes, Check
@@ -93,12 +94,19 @@ class Database:
         return list_runs(self._store, scope(model, hardware))
 
     def show(
-        self, run: Run | str | Path = "latest", *, hardware: str | None = None
+        self,
+        run: Run | str | Path = "latest",
+        *,
+        hardware: str | None = None,
+        op: str | None = None,
+        category: str | None = None,
+        module: str | None = None,
     ) -> RunAnalysis:
         """One run's kernels under their roofs, stored or straight from a report."""
-        return compare.load(
+        analysis = compare.load(
             self._store, _text_or_path(run), None, hardware, self._settings
         )
+        return analysis.only(Selection(op, category, module))
 
     def compare(
         self,

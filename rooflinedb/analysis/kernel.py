@@ -6,7 +6,7 @@ docs/json.md and docs/roofline.md define the fields.
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rooflinedb.analysis.diagnosis.advice import advise
+from rooflinedb.analysis.diagnosis.advice import Advice, advise
 from rooflinedb.records import (
     Arguments,
     Bottleneck,
@@ -230,8 +230,15 @@ class Kernel(Result):
         return self.placement.flags + self.work.flags
 
     @property
-    def advice(self) -> Public[str | None]:
+    def diagnosis(self) -> Advice | None:
+        """What holds it back, and what to try."""
         return advise(self.observed, self.work, self.placement)
+
+    @property
+    def advice(self) -> Public[str | None]:
+        """Its diagnosis as text."""
+        diagnosis = self.diagnosis
+        return str(diagnosis) if diagnosis else None
 
 
 @lru_cache(maxsize=65536)

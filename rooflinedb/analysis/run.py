@@ -5,8 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, TypedDict
 
-from rooflinedb.analysis.diagnosis.warnings import run_warnings
+from rooflinedb.analysis.diagnosis.case import Case, Opportunity
+from rooflinedb.analysis.diagnosis.opportunities import (
+    RULES,
+    SUITE_RULES,
+    TIMELINE_RULES,
+    find_opportunities,
+)
+from rooflinedb.analysis.diagnosis.warnings import OUTDATED, run_warnings
 from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.modules import Module, time_by_module, time_by_phase
 from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.analysis.roofline.summary import (
@@ -15,6 +23,7 @@ from rooflinedb.analysis.roofline.summary import (
     time_of,
     weighted_efficiency,
 )
+from rooflinedb.analysis.selection import Selection
 from rooflinedb.records import (
     Ceiling,
     Collective,
@@ -46,6 +55,9 @@ class RunAnalysis(Result):
     kernels: Public[tuple[Kernel, ...]]
     collectives: Public[tuple[Collective, ...]]
     ranks: Public[tuple[Rank, ...]] = ()
+    # Where `kernels` are only some of the run's: what chose them, and from what.
+    selection: Selection | None = None
+    whole: "RunAnalysis | None" = None
 
     @classmethod
     def of(cls, report: Report, profile: Profile, tags: Tags) -> "RunAnalysis":
@@ -95,9 +107,44 @@ class RunAnalysis(Result):
         run = replace(self.run, rules_version=RULES_VERSION, **_totals(kernels))
         return replace(self, run=run, profile=profile, kernels=kernels)
 
+    def only(self, selection: Selection) -> "RunAnalysis":
+        """With only the chosen kernels. `run` still holds the totals of all."""
+        if not any(selection):
+            return self
+        kernels = heaviest_first(selection.apply(self.kernels, self.profile))
+        return replace(self, kernels=kernels, selection=selection, whole=self)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether an earlier release derived its work and metrics."""
+        return self.run.rules_version < RULES_VERSION
+
     @cached_property
     def summary(self) -> Public[Summary]:
+        """Totals by bound, limiter, category and flag."""
         return summarize(self.kernels)
+
+    @cached_property
+    def opportunities(self) -> Public[list[Opportunity]]:
+        """Where wall time is to be won, from the most down."""
+        if self.whole:
+            chosen = {kernel.id for kernel in self.kernels}
+            return [one for one in self.whole.opportunities if chosen & {*one.kernels}]
+        rules = SUITE_RULES if self.run.suite else RULES
+        if self.outdated:  # it has no limiters, so a host copy would look like tuning
+            rules = TIMELINE_RULES
+        case = Case(self.run, self.profile, self.kernels, self.collectives, self.ranks)
+        return find_opportunities(case, rules)
+
+    @cached_property
+    def modules(self) -> Public[list[Module]]:
+        """Kernel time by module, where the input has call stacks."""
+        return time_by_module(self.kernels)
+
+    @cached_property
+    def phases(self) -> Public[dict[str, float]]:
+        """Kernel time in µs by forward, backward and optimizer, where known."""
+        return time_by_phase(self.kernels)
 
     @cached_property
     def ceilings(self) -> list[Ceiling]:
@@ -110,13 +157,17 @@ class RunAnalysis(Result):
 
     @cached_property
     def warnings(self) -> Public[list[str]]:
-        return [*self.run.notes, *run_warnings(self.kernels, self.profile)]
+        """The reader's notes, then doubts about the whole run's figures."""
+        doubts = run_warnings(self.run, (self.whole or self).kernels, self.profile)
+        return [*self.run.notes, *doubts, *([OUTDATED] if self.outdated else [])]
 
     def to_frame(self) -> "pd.DataFrame":
+        """A row for each kernel."""
         return to_frame(self.kernels)
 
 
 def heaviest_first(kernels: Iterable[Kernel]) -> tuple[Kernel, ...]:
+    """By total time, and by id among equals."""
     return tuple(sorted(kernels, key=lambda kernel: (-kernel.total_us, kernel.id)))
 
 

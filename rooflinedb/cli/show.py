@@ -14,6 +14,7 @@ from rooflinedb.cli.options import (
     Top,
     Xlsx,
     argument,
+    option,
 )
 from rooflinedb.cli.output import Output
 from rooflinedb.settings import Settings
@@ -25,6 +26,15 @@ def show(
     ] = "latest",
     model: Model = None,
     hardware: Hardware = None,
+    op: Annotated[
+        str | None, option("--op", "Only ops with this in their name.", "TEXT")
+    ] = None,
+    category: Annotated[
+        str | None, option("--category", "Only this category, such as GEMM.", "TEXT")
+    ] = None,
+    module: Annotated[
+        str | None, option("--module", "Only calls from within this module.", "TEXT")
+    ] = None,
     html: Html = None,
     xlsx: Xlsx = None,
     markdown: Markdown = None,
@@ -33,11 +43,13 @@ def show(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show one run's roofline, and where the most time is to be won.
+    """Show where one run's wall time goes, and where the most is to be won.
 
     \b
     rooflinedb show llama@mi300x --html run.html
+    rooflinedb show latest --op softmax
     """
+    from rooflinedb.analysis.selection import Selection
     from rooflinedb.output.documents.run import run_document
     from rooflinedb.store import Store
     from rooflinedb.usecases.compare import load
@@ -53,4 +65,5 @@ def show(
         inputs=[run],
     )
     analysis = load(Store.of(settings), run, model, hardware, settings)
+    analysis = analysis.only(Selection(op, category, module))
     output.deliver(analysis, run_document(analysis))

@@ -20,6 +20,13 @@ def test_the_chart_in_each_format(bare_cli, name, start):
     assert Path(name).read_bytes().startswith(start)
 
 
+def test_only_some_kernels(bare_cli):
+    report = write_folder(Path("r"), [row("aten::mm"), row("lab::other", us=30)])
+    shown = bare_cli("show", report, "--hardware", "h100", "--op", "MM").out
+    assert "1 of 2 kernels has 'MM' in the op: 100 µs, or 25.0%" in shown
+    assert "Per call" in shown
+
+
 def test_our_own_workbook_is_no_report(bare_cli):
     bare_cli(
         "show",

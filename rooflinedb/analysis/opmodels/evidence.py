@@ -8,7 +8,8 @@ from rooflinedb.records import CUT_SHORT, Family, Observation
 Names = tuple[str, ...]
 
 _TRANSFER = re.compile(
-    r"(memcpy|copy)[\W_]{0,2}(HtoD|DtoH|PtoP|H2D|D2H|host.?to.?device|device.?to.?host)",
+    r"(memcpy|copy)[\W_]{0,2}(unified )?"
+    r"(HtoD|DtoH|PtoP|H2D|D2H|host.?to.?device|device.?to.?host)",
     re.IGNORECASE,
 )
 _TF32 = re.compile(r"tf32|xf32|tensorop_s\d+(gemm|[fdw]\w+)_(?!bf16|f16)|_S_MX_")
@@ -25,11 +26,18 @@ _FAMILIES: dict[Family, re.Pattern[str]] = {
     "gather": re.compile(r"index_elementwise_kernel|gather_kernel|indexSelect"),
     "pointwise": re.compile(r"elementwise_kernel|^triton_poi_"),
     "reduction": re.compile(r"native::reduce_kernel|^triton_(red|per)_"),
+    "normalisation": re.compile(r"native::.{0,40}(batch|layer)_norm_\w*kernel"),
     "softmax": re.compile(r"cunn_SoftMax|softmax_warp_"),
     "movement": re.compile(
         r"CatArrayBatchedCopy|batched_transpose|nchwToNhwc|nhwcToNchw|transpose_fusion"
         r"|Memcpy DtoD|Memset|__amd_rocclr_fillBuffer"
     ),
+}
+# Libraries' kernels for matrix work, which may come with helpers such as transposes.
+_MATRIX_FAMILIES: dict[Family, re.Pattern[str]] = {
+    "attention": re.compile(r"flash|fmha|attn|attention|sdpa", re.IGNORECASE),
+    "convolution": re.compile(r"conv(?!er)|fprop|dgrad|wgrad|igemm_", re.IGNORECASE),
+    "matmul": re.compile(r"gemm|matmul|Cijk_|nvjet", re.IGNORECASE),
 }
 _AMD_TARGET = re.compile(r"(?:_ISA|gfx)(9[0-5][0-9a]|1[0-2]\d\d)(0?)(?!\d)")
 _NVIDIA_TARGET = re.compile(r"(?:\b|_)(?:sm|Sm|cutlass_)(\d\d|1[0-2]\d)a?(?:\b|_)")
@@ -37,7 +45,7 @@ _NVIDIA_NAMES = {
     "volta_": "sm70",
     "turing_": "sm75",
     "ampere_": "sm80",
-    "nvjet": "sm90",
+    "nvjet": "sm",
 }
 
 
@@ -61,6 +69,14 @@ def family_shown(names: Names) -> Family | None:
         for name in names
     ]
     return families[0] if all(families) else None
+
+
+@lru_cache(maxsize=16384)
+def matrix_family(names: Names) -> Family | None:
+    """The kind of matrix work that names speak of. It chooses advice, never work."""
+    text = " ".join(name[:200] for name in names)
+    found = (family for family, form in _MATRIX_FAMILIES.items() if form.search(text))
+    return next(found, None)
 
 
 @lru_cache(maxsize=16384)
@@ -89,7 +105,10 @@ def unaligned_path(names: Names) -> str | None:
 
 @lru_cache(maxsize=16384)
 def built_for(name: str) -> str | None:
-    """The architecture in a GPU kernel's name, such as `gfx950` or `sm90`."""
+    """The architecture in a GPU kernel's name, such as `gfx950` or `sm90`.
+
+    A bare `sm` is some NVIDIA GPU.
+    """
     if found := _AMD_TARGET.search(name):
         # Tensile writes gfx90a as 90a or, in decimal, as 9010.
         return "gfx90a" if found[1] + found[2] == "9010" else f"gfx{found[1]}"

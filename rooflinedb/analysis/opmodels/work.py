@@ -98,7 +98,10 @@ def _family(
             return "transfer"
     if model and "->" not in observed.op:
         return model.family
-    return evidence.family_shown(launched) or (model.family if model else None)
+    shown = evidence.family_shown(launched) or (model and model.family)
+    if shown or observed.reported.gemm:
+        return shown or "matmul"
+    return None if "cache" in observed.op else evidence.matrix_family(launched)
 
 
 def _completes(cost: Cost, reported: Work) -> bool:

@@ -4,31 +4,26 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.records import (
-    Collective,
-    Public,
-    Result,
-)
-
-if TYPE_CHECKING:
-    pass
+from rooflinedb.records import Collective, Public, Result
 
 BOUNDS = ("compute", "memory", "unknown")
 
 
 def time_of(kernels: Iterable[Kernel | Collective]) -> float:
+    """Their total time in µs."""
     return math.fsum(kernel.total_us for kernel in kernels)
 
 
 def share(part: float, whole: float) -> float | None:
+    """In percent; unknown for a whole of zero."""
     return 100 * part / whole if whole else None
 
 
 def weighted_efficiency(kernels: Iterable[Kernel]) -> float | None:
+    """The mean of the efficiencies that are known, weighted by time."""
     rated = [
         (k.efficiency_pct, k.total_us) for k in kernels if k.efficiency_pct is not None
     ]
@@ -37,7 +32,7 @@ def weighted_efficiency(kernels: Iterable[Kernel]) -> float | None:
 
 @dataclass(frozen=True)
 class Group(Result):
-    """Some of a run's kernels: a bound, a category or a flag."""
+    """Some of a run's kernels: a bound, a limiter, a category or a flag."""
 
     name: Public[str]
     count: Public[int]
@@ -48,6 +43,7 @@ class Group(Result):
 
     @classmethod
     def of(cls, name: str, kernels: Sequence[Kernel], whole_us: float) -> "Group":
+        """The totals of some kernels, with their share of `whole_us`."""
         headroom = [k.headroom_us for k in kernels if k.headroom_us is not None]
         return cls(
             name,
@@ -61,6 +57,8 @@ class Group(Result):
 
 @dataclass(frozen=True)
 class Summary(Result):
+    """The totals of a set of kernels."""
+
     count: Public[int]
     time_us: Public[float]
     modelled_time_pct: Public[float | None]
@@ -70,11 +68,13 @@ class Summary(Result):
     headroom_us: Public[float | None]
     bounds: Public[dict[str, Group]]
     bottlenecks: Public[dict[str, Group]]
+    limiters: Public[dict[str, Group]]
     categories: Public[dict[str, Group]]
     flags: Public[dict[str, Group]]
 
 
 def summarize(kernels: Sequence[Kernel]) -> Summary:
+    """Adds the kernels up, as a whole and in groups."""
     whole_us = time_of(kernels)
     everything = Group.of("all", kernels, whole_us)
 
@@ -96,6 +96,7 @@ def summarize(kernels: Sequence[Kernel]) -> Summary:
         headroom_us=everything.headroom_us,
         bounds={b: Group.of(b, by_bound.get(b, []), whole_us) for b in BOUNDS},
         bottlenecks=groups(grouped(kernels, lambda k: k.bottleneck or "unknown")),
+        limiters=groups(grouped(kernels, lambda k: k.limiter or "unknown")),
         categories=groups(grouped(kernels, lambda k: k.category)),
         flags=groups({flag: [k for k in kernels if flag in k.flags] for flag in flags}),
     )

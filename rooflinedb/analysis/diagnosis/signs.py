@@ -1,0 +1,98 @@
+"""What a kernel's arguments and GPU kernels give away about why it is slow."""
+
+import math
+import re
+from typing import NamedTuple
+
+from rooflinedb.analysis.opmodels import evidence
+from rooflinedb.analysis.opmodels.tensors import element_bytes
+from rooflinedb.records import Argument, Observation, Placement, Shape, Work
+
+# Matrix kernels load this many bytes at once, and need rows that start on a multiple.
+_LOAD_BYTES = 16
+# An odd size alone is weak evidence, so the product must also be this slow.
+_SLOW_PCT = 50
+_SHORTEST_WORTH_PADDING = 64
+_DIRECTIONS = {
+    "from the host": re.compile(r"HtoD|H2D|host.?to", re.IGNORECASE),
+    "to another GPU": re.compile(r"PtoP", re.IGNORECASE),
+}
+
+
+class Misalignment(NamedTuple):
+    """A size of a matrix product that rules out wide loads."""
+
+    size: int
+    multiple: int
+    mark: str | None  # in the name of the GPU kernel that ran instead
+
+    @property
+    def finding(self) -> str:
+        """The evidence, as a sentence."""
+        proof = f", so a slow kernel ({self.mark}) runs" if self.mark else ""
+        return f"The size {self.size} is no multiple of {self.multiple}{proof}."
+
+    @property
+    def remedy(self) -> str:
+        """What to try, as a sentence."""
+        return f"Pad it to {math.ceil(self.size / self.multiple) * self.multiple}."
+
+
+def misalignment(
+    observed: Observation, work: Work, placement: Placement
+) -> Misalignment | None:
+    """The longest row length of a product's matrices that is unaligned, if it hurts."""
+    width = element_bytes(next(iter(observed.arguments.precisions), None))
+    if not (work.gemm and width and placement.efficiency_pct):
+        return None
+    mark = evidence.unaligned_path(observed.gpu_kernels)
+    if not mark and placement.efficiency_pct >= _SLOW_PCT:
+        return None
+    _, m, n, k = work.gemm
+    # M is the length of a row only in a matrix that is stored transposed.
+    strides = {n for argument in observed.arguments.all for n in argument.strides[-2:]}
+    lengths = {n, k} | ({m} & strides)
+    multiple = _LOAD_BYTES // width
+    odd = [n for n in lengths if n % multiple and n >= _SHORTEST_WORTH_PADDING]
+    return Misalignment(max(odd), multiple, mark) if odd else None
+
+
+def is_transfer(observed: Observation, work: Work) -> bool:
+    """Whether it copies over the host link. Runs of old releases store no family."""
+    names = evidence.names_of(observed)
+    return work.family == "transfer" or evidence.transfers(names) == names
+
+
+def direction(gpu_kernels: str) -> str:
+    """Where a transfer goes, in words."""
+    found = (words for words, form in _DIRECTIONS.items() if form.search(gpu_kernels))
+    return next(found, "to the host")
+
+
+def transferred_bytes(observed: Observation, work: Work) -> float | None:
+    """What one call of a transfer sends over the link."""
+    if not observed.arguments.input_dims:
+        return work.bytes
+    sizes = [
+        math.prod(argument.shape) * width
+        for argument in observed.arguments.all[:2]
+        if (width := element_bytes(argument.dtype))
+    ]
+    return min(sizes, default=None)
+
+
+def largest_shape(observed: Observation) -> Shape:
+    """The shape of the argument with the most elements."""
+    return max(observed.arguments.tensors, key=math.prod, default=())
+
+
+def is_strided(observed: Observation) -> bool:
+    """Whether its largest tensors disagree on which axis is contiguous."""
+    shape = largest_shape(observed)
+    alike = (a for a in observed.arguments.all if a.shape == shape and a.strides)
+    return len({_contiguous_axis(a) for a in alike if 0 not in a.strides}) > 1
+
+
+def _contiguous_axis(tensor: Argument) -> int | None:
+    axes = enumerate(zip(tensor.shape, tensor.strides, strict=False))
+    return next((axis for axis, (n, step) in axes if n > 1 and step == 1), None)

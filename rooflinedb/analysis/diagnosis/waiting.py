@@ -1,0 +1,159 @@
+"""Rules for the wall time in which the GPU computes nothing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from rooflinedb.analysis.diagnosis.case import Case, Opportunity, named
+from rooflinedb.analysis.roofline.summary import share, time_of
+from rooflinedb.formatting import duration, factor, percent
+from rooflinedb.records import Collective
+
+_CAUSES = {
+    "host": (
+        "the host had not yet launched the next kernel",
+        "Look at what the host does in the gaps. If it is issuing ops, use CUDA or HIP "
+        "graphs, torch.compile or a larger batch; if it is loading data, prefetch.",
+    ),
+    "synchronisation": (
+        "the host or the stream was waiting on a synchronisation",
+        "Remove calls that wait for the GPU, such as .item(), .cpu() and copies from "
+        "pageable memory.",
+    ),
+    "launch": (
+        "the GPU was between kernels that were already queued",
+        "Launch fewer kernels: fuse them, or capture a CUDA or HIP graph.",
+    ),
+}
+# A host issues an op in some tens of µs, so it keeps ahead of calls longer than this.
+_SHORT_CALL_US = 50
+_MANY_CALLS = 100
+# A collective this many times slower per byte than its like is waiting, not sending.
+_WAITING_FACTOR = 5
+_COLLECTIVE_OP = re.compile(
+    r"all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_reduce|[nr]ccl",
+    re.IGNORECASE,
+)
+
+
+def idling(case: Case) -> Iterator[Opportunity]:
+    """The time in which the GPU ran nothing."""
+    run = case.run
+    if run.timeline is None:
+        return
+    idle_us = run.timeline.idle_us
+    evidence = f"The GPU is idle for {case.amount(idle_us)}."
+    if any(run.idle_causes.values()):
+        cause = max(run.idle_causes, key=run.idle_causes.__getitem__)
+        reason, remedy = _CAUSES.get(cause, (cause, ""))
+        part = percent(share(run.idle_causes[cause], idle_us))
+        evidence += f" For {part} of that, {reason}."
+    else:
+        sign, remedy = _idle_by_calls(case)
+        evidence += sign
+    caveat = " Profiling slows the host, so confirm the wall time without it."
+    yield Opportunity("idle", idle_us, "idling", evidence, remedy + caveat)
+
+
+def _idle_by_calls(case: Case) -> tuple[str, str]:
+    """Without the gaps themselves, only the length of the calls hints at a cause."""
+    calls = sum(kernel.calls for kernel in case.kernels)
+    mean_us = time_of(case.kernels) / calls
+    replayed = any("GraphLaunch" in kernel.op for kernel in case.kernels)
+    if mean_us < _SHORT_CALL_US and calls >= _MANY_CALLS and not replayed:
+        return (
+            f" Its {calls:,.0f} calls take {duration(mean_us)} on average, so the host "
+            "may not keep up.",
+            "Try CUDA or HIP graphs or a larger batch, unless the trace shows other "
+            "work on the host in the gaps.",
+        )
+    return (
+        "",
+        "Look between the steps for data loading, synchronisation and other work on "
+        "the host. A PyTorch trace, given to `show`, tells which.",
+    )
+
+
+def exposed_communication(case: Case) -> Iterator[Opportunity]:
+    """The time in which only collectives ran."""
+    if case.run.timeline is None:
+        return
+    exposed_us = case.run.timeline.communication_us
+    evidence = f"No computation hides {case.amount(exposed_us)} of communication."
+    remedy = (
+        "Overlap it with computation (bucket sizes, prefetching), or send less. Check "
+        "too that no rank arrives late."
+    )
+    if case.collectives:
+        longest = max(case.collectives, key=lambda collective: collective.total_us)
+        took = duration(longest.total_us)
+        evidence += f" The longest collective is {longest.label}, with {took}"
+        slowness = _slowness(longest, case.collectives)
+        if slowness > _WAITING_FACTOR:
+            evidence += f": {factor(slowness)} as long per byte as others of its kind"
+            remedy = (
+                "So it probably waits for a late rank, and not for the network. "
+                "Compare the ranks (ingest --ranks)."
+            )
+        evidence += "."
+    title = "exposed communication"
+    yield Opportunity("communication", exposed_us, title, evidence, remedy)
+
+
+def _slowness(one: Collective, collectives: Sequence[Collective]) -> float:
+    """Its time per byte over that of its kind, among messages of a like size."""
+
+    def us_per_byte(collective: Collective) -> float:
+        return collective.total_us / collective.calls / (collective.message_bytes or 1)
+
+    size = one.message_bytes or 0
+    peers = [
+        us_per_byte(other)
+        for other in collectives
+        if other is not one
+        and other.name == one.name
+        and other.total_us
+        and size / 2 < (other.message_bytes or 0) < size * 2
+    ]
+    return us_per_byte(one) / median(peers) if peers else 1
+
+
+def transfers(case: Case) -> Iterator[Opportunity]:
+    """Copies over the host link, as far as no computation hides them."""
+    copies = [kernel for kernel in case.kernels if kernel.limiter == "transfer"]
+    if not copies:
+        return
+    timeline, largest = case.run.timeline, copies[0]
+    exposed_us = min(
+        time_of(copies), timeline.memcpy_us if timeline else time_of(copies)
+    )
+    evidence = f"Copies to or from the host take {duration(time_of(copies))}"
+    if exposed_us < 0.95 * time_of(copies):
+        evidence += f", of which computation hides all but {duration(exposed_us)}"
+    advice = largest.diagnosis
+    assert advice, "every transfer has advice"
+    evidence += f". The longest is {named(largest)}. {advice.finding}"
+    link = case.profile.host_bandwidth
+    if link and "GB/s" in advice.finding:
+        evidence += f" The host link carries up to {link * 1e3:g} GB/s."
+    title = "copies to or from the host"
+    yield Opportunity("transfer", exposed_us, title, evidence, advice.remedy, copies)
+
+
+def collective_kernels(case: Case) -> Iterator[Opportunity]:
+    """A framework's own collectives, which a profile counts among the kernels."""
+    found = [
+        kernel
+        for kernel in case.kernels
+        if not kernel.modelled and _COLLECTIVE_OP.search(kernel.op)
+    ]
+    if found:
+        yield Opportunity(
+            "communication",
+            time_of(found),
+            "collectives among the kernels",
+            f"Collectives such as {named(found[0])} take {duration(time_of(found))}, "
+            "which includes waiting for the other ranks.",
+            "Overlap them with computation, or split the model over fewer GPUs.",
+            found,
+        )

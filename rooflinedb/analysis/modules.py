@@ -1,0 +1,53 @@
+"""Kernel time by the module that launched it, and by the phase of a training step."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.records import Public, Result, Run
+
+PHASES = ("forward", "backward", "optimizer")
+
+ModulePath = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Module(Result):
+    """All instances of one class at one place in the model."""
+
+    path: Public[ModulePath]  # from the outermost module in
+    time_us: Public[float]  # with that of the modules inside it
+
+
+def time_by_module(kernels: Iterable[Kernel]) -> list[Module]:
+    """Each module before those inside it, and the heavier of two siblings first."""
+    times: dict[ModulePath, float] = defaultdict(float)
+    for kernel in kernels:
+        for site in kernel.observed.sites:
+            for path in _lineage(site.modules):
+                times[path] += site.total_us
+
+    def place(path: ModulePath) -> list[tuple[float, str]]:
+        return [(-times[outer], outer[-1]) for outer in _lineage(path)]
+
+    return [Module(path, times[path]) for path in sorted(times, key=place)]
+
+
+def time_by_phase(kernels: Iterable[Kernel]) -> dict[str, float]:
+    """Empty unless the input tells more than a forward pass."""
+    times: dict[str | None, float] = defaultdict(float)
+    for kernel in kernels:
+        for site in kernel.observed.sites:
+            times[site.phase] += site.total_us
+    known = {phase: times[phase] for phase in PHASES if phase in times}
+    return known if known.keys() - {"forward"} else {}
+
+
+def is_approximate(run: Run) -> bool:
+    """A report has the call stack of one call of each row; a trace has every call's."""
+    return run.format == "tracelens"
+
+
+def _lineage(path: ModulePath) -> list[ModulePath]:
+    return [path[:depth] for depth in range(1, len(path) + 1)]

@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.analysis.opmodels.calls import bf16, called, fp32, tensors
+from tests.support import LAB, derived, gemm, timed
+
+DEVICE = replace(
+    LAB, shortest_kernel_us=2, theoretical={"matrix_fp32": 50, **LAB.theoretical}
+)
+SQUARE, TURNED = (bf16(1000, 1000, strides=s) for s in ((1000, 1), (1, 1000)))
+CONVOLVED = bf16(8, 64, 56, 56), bf16(64, 64, 3, 3), [1, 1], [1, 1], [1, 1]
+
+CASES = {
+    "Tuning cannot help": called("neg", fp32(8), us=3),
+    "Keep such values on the GPU": called("copy_", fp32(1), launched=["Memcpy DtoH"]),
+    "from the host at 20.0 GB/s": called("copy_", SQUARE, launched=["Memcpy HtoD"]),
+    "its bytes are unknown": called("_foreach_sqrt", tensors()),
+    "A few slow calls": gemm(us=100, median_us=10),
+    "only fewer FLOPs": gemm(m=1000, n=1000, k=1000, us=11),
+    "100 TFLOP/s, 50.0% of the achievable": gemm(m=1000, n=1000, k=1000, us=20),
+    "TunableOp": gemm(m=2000, us=50, gpu_kernels=("Cijk_Alik",)),
+    "Allow TF32": called("mm", fp32(1000, 1000), fp32(1000, 1000)),
+    "With M = 8": gemm(m=8, n=4096, k=4096, us=50),
+    "too small to fill": gemm(m=512, us=15),
+    "tokens per expert": gemm("lab::fused_moe", us=100),
+    "layout (nchwToNhwc)": called(
+        "cudnn_convolution", *CONVOLVED, launched=["nchwToNhwc"]
+    ),
+    "fallback (naive_conv)": called(
+        "cudnn_convolution", *CONVOLVED, launched=["naive_conv"]
+    ),
+    "multiples of 8": called("cudnn_convolution", *CONVOLVED),
+    "strided": called("copy_", SQUARE, TURNED),
+    "whether the copy is needed": called("copy_", SQUARE, SQUARE),
+    "torch.compile wrote it": called("triton_poi_fused_0", SQUARE, 10**6),
+}
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_advice_is_about_the_kernel(words):
+    assert words in derived(CASES[words], DEVICE).advice
+
+
+def test_no_advice_without_a_limit():
+    assert derived(timed("lab::secret"), DEVICE).advice is None
+
+
+@pytest.mark.parametrize(
+    ("row", "limiter"),
+    [
+        (called("neg", fp32(8), us=4), "launch"),
+        (called("neg", fp32(8), us=5), "memory"),  # over twice the floor
+        (called("neg", fp32(8), us=5, launched=["a", "b"]), "launch"),
+        (called("neg", fp32(600_000), us=3), "memory"),  # 2.4 µs on the roof
+        (timed("lab::secret", us=1.5), "launch"),
+        (timed("lab::secret", us=3), None),
+        (called("index", SQUARE), "memory"),
+        (called("convolution", SQUARE), None),
+    ],
+)
+def test_limiters(row, limiter):
+    assert derived(row, DEVICE).limiter == limiter
+
+
+def test_a_transfer_is_not_held_against_the_memory_roof():
+    copy = derived(called("copy_", SQUARE, SQUARE, launched=["Memcpy HtoD"]))
+    assert (copy.limiter, copy.bound_type) == ("transfer", "memory")
+    assert (copy.efficiency_pct, copy.headroom_us) == (None, None)

@@ -1,0 +1,84 @@
+import pytest
+
+from rooflinedb.analysis.selection import Selection
+from rooflinedb.errors import InputError
+from rooflinedb.output.documents.run import run_document
+from rooflinedb.output.model import Medium
+from rooflinedb.records import CallSite, Timeline
+from tests.support import analysed, gemm, timed
+
+SHARED = gemm(
+    us=10,
+    gpu_kernels=("tile_64",),
+    sites=(
+        CallSite(("Net", "Attention"), "forward", 4, 20),
+        CallSite(("Net", "Mlp"), "backward", 6, 80),
+    ),
+)
+STEP = timed("lab::step", us=3, sites=(CallSite((), "optimizer", 10, 30),))
+RUN = analysed([SHARED, STEP], timeline=Timeline(130, 0, 0, 870))
+
+
+def test_a_module_includes_those_inside_it():
+    assert [(module.path, module.time_us) for module in RUN.modules] == [
+        (("Net",), 100),
+        (("Net", "Mlp"), 80),
+        (("Net", "Attention"), 20),
+    ]
+
+
+def test_phases_are_given_only_for_more_than_a_forward_pass():
+    assert RUN.phases == {"forward": 20, "backward": 80, "optimizer": 30}
+    assert RUN.only(Selection(module="attention")).phases == {}
+
+
+def test_a_module_keeps_only_its_own_calls():
+    chosen = RUN.only(Selection(module="attention"))
+    [kernel] = chosen.kernels
+    assert (kernel.id, kernel.calls, kernel.mean_us) == (SHARED.id, 4, 5)
+    assert chosen.run.kernel_time_us == 130
+    assert [one.kind for one in chosen.opportunities] == ["tuning"]
+
+
+@pytest.mark.parametrize(
+    ("selection", "words"),
+    [
+        (Selection(op="conv"), "Its ops are aten::mm, lab::step"),
+        (Selection(category="conv"), "Its categories are GEMM, other"),
+        (Selection(module="conv"), "Its modules are Net, Attention, Mlp"),
+    ],
+)
+def test_a_selection_of_nothing_names_the_choices(selection, words):
+    with pytest.raises(InputError, match=words):
+        RUN.only(selection)
+
+
+def test_modules_need_call_stacks():
+    with pytest.raises(InputError, match="with_stack=True"):
+        analysed([gemm()]).only(Selection(module="Net"))
+
+
+def test_the_document_leads_with_wall_time_and_opportunities():
+    document = run_document(RUN)
+    assert document.answer[0] == (
+        "1.00 ms of wall time, with 130 µs in 2 kernels. The GPU is idle for 87.0% and "
+        "computes for 13.0%."
+    )
+    assert document.answer[1].startswith("The most to win: up to 870 µs in idling")
+    for medium in (Medium.BRIEF, Medium.PAGE, Medium.SHEET):
+        tables = {table.title: table for table in document.tables_in(medium)}
+        assert next(iter(tables)) == "Opportunities"
+        assert "approximate" in tables["Modules"].note
+
+
+def test_the_document_of_a_selection_lists_gpu_kernels():
+    document = run_document(RUN.only(Selection(category="gemm")))
+    assert "100 µs, or 76.9% of the kernel time" in document.answer[0]
+    assert document.tables_in(Medium.BRIEF)[1].rows == [(1, "tile_64")]
+
+
+def test_the_document_of_a_suite_adds_nothing_up():
+    document = run_document(analysed([SHARED, STEP], tags={"suite": True}))
+    assert document.answer[0] == "A suite of 2 independent benchmarks."
+    assert "130" not in " ".join(document.answer)
+    assert "Limits" not in [table.title for table in document.tables_in(Medium.PAGE)]
