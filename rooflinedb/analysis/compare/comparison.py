@@ -4,9 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from rooflinedb.analysis.compare.fairness import call_ratio, on_equal_terms
+from rooflinedb.analysis.compare.detail import at_common_detail
+from rooflinedb.analysis.compare.fairness import (
+    call_ratio,
+    collectives_unknown,
+    on_equal_terms,
+    unlike_terms,
+)
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import Judge, Pair
 from rooflinedb.analysis.compare.wrappers import pooled_like
@@ -18,13 +25,17 @@ from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.defaults import COMPARE_MIN_CHANGE_PCT
 from rooflinedb.formatting import percent
 from rooflinedb.records import Public, Result, Run, to_frame
-from rooflinedb.text import listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # With less of the time matched, the runs are taken for different workloads.
 SAME_WORKLOAD_PCT = 50
+# One run is a subset of another if this much of its time is matched, and less than
+# that much of the other's.
+_SUBSET_PCT, _SUPERSET_PCT = 99, 90
+# Kernels that add up to less of a timeline's computation leave it unexplained.
+_EXPLAINED = 0.9
 
 
 @dataclass(frozen=True)
@@ -38,41 +49,61 @@ class Part(Result):
 
     @property
     def delta_us(self) -> Public[float]:
+        """The candidate's time less the baseline's."""
         return self.candidate_us - self.baseline_us
 
     @property
     def equal_work_delta_us(self) -> Public[float]:
+        """The same, had the candidate covered as many steps as the baseline."""
         return self.candidate_us / self.call_ratio - self.baseline_us
 
 
 @dataclass(frozen=True)
 class Comparison(Result):
+    """One candidate against its baseline. docs/comparing.md explains the figures."""
+
     before: RunAnalysis
     after: RunAnalysis
     pairs: tuple[Pair, ...]
     call_ratio: Public[float | None]
-    kernels: Public[
-        tuple[Pair, ...]
-    ]  # the pairs that a filter left; totals are over all
+    # The pairs that a filter left. Totals are over all pairs.
+    kernels: Public[tuple[Pair, ...]]
 
     @property
     def candidate(self) -> Public[Run]:
+        """The candidate's run."""
         return self.after.run
 
     @property
     def across_devices(self) -> bool:
+        """Whether the runs are on different hardware."""
         return self.before.run.hardware != self.after.run.hardware
 
     @property
     def same_workload(self) -> bool:
+        """Whether enough of the time is matched for the totals to be compared."""
         return self.matched_time_pct >= SAME_WORKLOAD_PCT
+
+    @property
+    def is_subset(self) -> bool:
+        """Whether one run has all of the other's kernels, and a good deal more."""
+        less, more = sorted((self.baseline_matched_pct, self.candidate_matched_pct))
+        return more >= _SUBSET_PCT and less < _SUPERSET_PCT
+
+    @property
+    def timelines_disagree(self) -> bool:
+        """Whether one timeline has much computation that its kernels do not explain.
+
+        A change in wall time may then be one of bookkeeping, and none of speed.
+        """
+        less, more = sorted(map(_explained, (self.before.run, self.after.run)))
+        return self.wall is not None and less < _EXPLAINED * more
 
     @property
     def unequal_work(self) -> bool:
         """The same workload, profiled for another number of steps."""
-        return self.same_workload and not math.isclose(
-            self.call_ratio or 1, 1, rel_tol=0.01
-        )
+        is_equal = math.isclose(self.call_ratio or 1, 1, rel_tol=0.01)
+        return (self.same_workload or self.is_subset) and not is_equal
 
     def effect_us(self, part: Pair | Part) -> float:
         """The change that matters: for equal work, where the work is unequal."""
@@ -80,45 +111,59 @@ class Comparison(Result):
 
     @cached_property
     def whole(self) -> Part:
+        """The time of all kernels."""
         times = self.before.run.kernel_time_us, self.after.run.kernel_time_us
         return self._part("kernel time", *times)
 
+    @cached_property
+    def shared(self) -> Part:
+        """The time of the kernels that do the same work in both runs."""
+        return self._sum("shared kernels", [p for p in self.pairs if p.same_work])
+
     @property
     def delta_us(self) -> Public[float]:
+        """The change in kernel time."""
         return self.whole.delta_us
 
     @property
     def delta_pct(self) -> Public[float | None]:
+        """The change in kernel time, as a share of the baseline's."""
         return share(self.delta_us, self.whole.baseline_us)
 
     @property
     def equal_work_delta_pct(self) -> Public[float | None]:
+        """`delta_pct`, had both runs covered as many steps."""
         if self.call_ratio is None:
             return None
         return share(self.whole.equal_work_delta_us, self.whole.baseline_us)
 
     @cached_property
     def baseline_matched_pct(self) -> Public[float]:
+        """The share of the baseline's time in pairs that do the same work."""
         return _matched_pct(
             [(p.baseline, p.same_work) for p in self.pairs if p.baseline]
         )
 
     @cached_property
     def candidate_matched_pct(self) -> Public[float]:
+        """The share of the candidate's time in pairs that do the same work."""
         return _matched_pct(
             [(p.candidate, p.same_work) for p in self.pairs if p.candidate]
         )
 
     @property
     def matched_time_pct(self) -> Public[float]:
+        """The smaller of the two matched shares."""
         return min(self.baseline_matched_pct, self.candidate_matched_pct)
 
     @cached_property
     def speed_effect_us(self) -> Public[float]:
+        """The part of the change that is due to time per call."""
         return math.fsum(pair.speed_effect_us or 0 for pair in self.pairs)
 
     @cached_property
     def calls_effect_us(self) -> Public[float]:
+        """The part of the change that is due to the number of calls."""
         return math.fsum(pair.calls_effect_us or 0 for pair in self.pairs)
 
     @property
@@ -148,6 +193,7 @@ class Comparison(Result):
 
     @cached_property
     def timeline(self) -> Public[list[Part]]:
+        """The parts of wall time, where both runs have a timeline."""
         a, b = self.before.run.timeline, self.after.run.timeline
         return (
             [self._part(n, a.parts[n], b.parts[n]) for n in a.parts] if a and b else []
@@ -155,23 +201,20 @@ class Comparison(Result):
 
     @property
     def wall(self) -> Public[Part | None]:
+        """Wall time, where both runs have a timeline."""
         a, b = self.before.run.timeline, self.after.run.timeline
         return self._part("wall time", a.total_us, b.total_us) if a and b else None
 
     @cached_property
     def categories(self) -> Public[list[Part]]:
-        return self._largest_first(
-            self._part(
-                name,
-                time_of(pair.baseline for pair in pairs if pair.baseline),
-                time_of(pair.candidate for pair in pairs if pair.candidate),
-            )
-            for name, pairs in grouped(self.pairs, lambda pair: pair.category).items()
-        )
+        """Kernel time by category, the largest change first."""
+        by_category = grouped(self.pairs, attrgetter("category"))
+        return self._largest_first(self._sum(*each) for each in by_category.items())
 
     @cached_property
     def collectives(self) -> Public[list[Part]]:
-        if self._collectives_unknown():
+        """Each collective and message size, the largest change first."""
+        if collectives_unknown(self.before, self.after):
             return []
         a, b = (
             grouped(s.collectives, lambda c: c.label) for s in (self.before, self.after)
@@ -183,6 +226,7 @@ class Comparison(Result):
 
     @cached_property
     def warnings(self) -> Public[list[str]]:
+        """Doubts about the comparison, and then those about either run."""
         sides = {"Baseline": self.before, "Candidate": self.after}
         shared = [w for w in self.before.warnings if w in self.after.warnings]
         return [
@@ -197,25 +241,27 @@ class Comparison(Result):
         ]
 
     def to_frame(self) -> "pd.DataFrame":
+        """A row for each listed pair."""
         return to_frame(self.kernels)
 
     def _part(self, name: str, baseline_us: float, candidate_us: float) -> Part:
         return Part(name, baseline_us, candidate_us, self.call_ratio or 1)
 
+    def _sum(self, name: str, pairs: Sequence[Pair]) -> Part:
+        before_us = time_of(pair.baseline for pair in pairs if pair.baseline)
+        after_us = time_of(pair.candidate for pair in pairs if pair.candidate)
+        return self._part(name, before_us, after_us)
+
     def _largest_first(self, parts: Iterator[Part]) -> list[Part]:
         return sorted(parts, key=lambda part: (-abs(self.effect_us(part)), part.name))
 
-    def _collectives_unknown(self) -> bool:
-        """A side that communicated but lists no collectives did not spend zero."""
-        return any(
-            not side.collectives
-            and (not side.run.timeline or side.run.timeline.communication_us)
-            for side in (self.before, self.after)
-        )
-
     def _caveats(self) -> Iterator[str]:
-        a, b = self.before, self.after
-        if not self.same_workload:
+        if self.is_subset and not self.same_workload:
+            yield (
+                "One run has only a part of the other's kernels. The shared ones can "
+                "be compared; the totals are no speed-up or slowdown."
+            )
+        elif not self.same_workload:
             yield (
                 "These look like different workloads: "
                 f"{percent(self.matched_time_pct)} of the time is in kernels that do "
@@ -227,34 +273,7 @@ class Comparison(Result):
                 "The runs cover different amounts of work: the candidate makes "
                 f"{self.call_ratio:.3g}× the baseline's calls."
             )
-        if not (a.run.kernel_time_us and b.run.kernel_time_us):
-            yield "A run has no kernel time, so there is no relative change to give."
-        if (
-            a.run.modelled_time_us
-            and b.run.modelled_time_us
-            and a.run.bytes_kind != b.run.bytes_kind
-        ):
-            yield (
-                f"The bytes differ in kind: {a.run.bytes_kind} in the baseline, "
-                f"{b.run.bytes_kind} in the candidate. Times are comparable; "
-                "intensity, bound and efficiency are not."
-            )
-        if a.profile.bandwidth_kind != b.profile.bandwidth_kind or any(
-            {k.ceiling_kind for k in pair.sides} == {"theoretical", "measured"}
-            for pair in self.pairs
-            if len({k.compute_spec for k in pair.sides}) == 1
-        ):
-            yield (
-                "One side has measured ceilings where the other has only data-sheet "
-                "figures, which flatters its efficiency."
-            )
-        if (a.collectives or b.collectives) and self._collectives_unknown():
-            yield "Only one report lists its collectives, so they are not compared."
-        if moved := _changed_ceilings(a, b):
-            yield (
-                f"The runs were stored with different ceilings for {listing(moved)}. "
-                "That moves efficiency and bounds, and is no change in speed."
-            )
+        yield from unlike_terms(self.before, self.after, self.pairs)
 
 
 @dataclass(frozen=True)
@@ -271,21 +290,21 @@ def compare(
     aliases: Aliases,
     min_change_pct: float = COMPARE_MIN_CHANGE_PCT,
 ) -> Comparison:
+    """Matches the kernels of two runs, and judges each pair."""
     if before.run.hardware != after.run.hardware:
         before, after = on_equal_terms(before, after), on_equal_terms(after, before)
     before, after = pooled_like(before, after), pooled_like(after, before)
     matches = match(before.kernels, after.kernels, aliases)
+    matches = at_common_detail(matches, (before.profile, after.profile), aliases)
     ratio = call_ratio(before.run, after.run, matches)
     judge = Judge(before, after, ratio or 1, min_change_pct)
     unordered = Comparison(before, after, tuple(map(judge.pair, matches)), ratio, ())
-    pairs = sorted(
-        unordered.pairs,
-        key=lambda p: (
-            -round(abs(unordered.effect_us(p)), 6),
-            -p.kernel.total_us,
-            p.kernel.id,
-        ),
-    )
+
+    def largest_first(pair: Pair) -> tuple[float, float, str]:
+        effect_us = round(abs(unordered.effect_us(pair)), 6)
+        return -effect_us, -pair.kernel.total_us, pair.kernel.id
+
+    pairs = sorted(unordered.pairs, key=largest_first)
     return replace(unordered, pairs=tuple(pairs), kernels=tuple(pairs))
 
 
@@ -296,14 +315,7 @@ def _matched_pct(kernels: Sequence[tuple[Kernel, bool]]) -> float:
     return 100 * time_of(kernel for kernel, matched in kernels if matched) / whole_us
 
 
-def _changed_ceilings(a: RunAnalysis, b: RunAnalysis) -> list[str]:
-    """Measured ceilings vary a little from day to day, which is not worth a word."""
-    if a.run.hardware != b.run.hardware:
-        return []
-    figures = {"bandwidth": (a.profile.bandwidth, b.profile.bandwidth)}
-    for ours in a.ceilings:
-        if theirs := b.profile.ceiling(ours.compute_spec):
-            figures[ours.compute_spec] = ours.rate, theirs.rate
-    return [
-        name for name, (x, y) in figures.items() if not math.isclose(x, y, rel_tol=0.02)
-    ]
+def _explained(run: Run) -> float:
+    """The share of a timeline's computation that the run's kernels add up to."""
+    compute_us = run.timeline.compute_us if run.timeline else 0
+    return min(run.kernel_time_us / compute_us, 1) if compute_us else 1

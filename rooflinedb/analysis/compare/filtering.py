@@ -8,12 +8,15 @@ from rooflinedb.analysis.compare.pairs import Pair
 
 @dataclass(frozen=True)
 class Filter:
+    """What a kernel must be, on either side, to be listed. None lets all pass."""
+
     op: str | None = None
     category: str | None = None
     bound: str | None = None
     top: int | None = None
 
     def apply(self, comparison: Comparison) -> Comparison:
+        """The comparison with only these kernels, and at most `top` of them."""
         kept = [pair for pair in comparison.pairs if self._keeps(pair)]
         return replace(comparison, kernels=tuple(kept[: self.top]))
 

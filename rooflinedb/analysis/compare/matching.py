@@ -15,15 +15,19 @@ MatchLevel = Literal["exact", "equivalent", "reshaped"]
 
 
 class Match(NamedTuple):
+    """Two kernels and their match level; or one that is alone, without a level."""
+
     before: Kernel | None
     after: Kernel | None
     level: MatchLevel | None
 
 
 class _Step(NamedTuple):
+    """Pairs the kernels that have one key, and that it allows."""
+
     level: MatchLevel
     key: Callable[[Kernel], Hashable]  # falsy where the step does not apply
-    allows: Callable[[Kernel, Kernel], bool] = lambda a, b: True
+    allows: Callable[[Kernel, Kernel], bool] | None = None
     # Kernels with this key do the same work, so any pairing among them is right.
     interchangeable: bool = False
 
@@ -54,25 +58,31 @@ def _ladder(aliases: Aliases) -> list[_Step]:
     def same(key: Callable[[Kernel], Hashable]) -> _Step:
         return _Step("equivalent", key, interchangeable=True)
 
+    def gemm_by_op(k: Kernel) -> Hashable:
+        return k.gemm and (k.op, k.gemm, k.precision)
+
+    def gemm_by_name(k: Kernel) -> Hashable:
+        return k.gemm and (name(k), k.gemm, k.precision)
+
+    def leading_operands(k: Kernel) -> Hashable:
+        return operands(k.observed) and (name(k), operands(k.observed))
+
+    def launches(k: Kernel) -> Hashable:
+        return k.gpu_kernels and (k.gpu_kernels, k.calls)
+
     def n_and_k(k: Kernel) -> Hashable:
         return k.gemm and (k.gemm.n, k.gemm.k)
 
     return [
         # Before families, or an mm and an addmm of one size could pair crosswise.
-        same(lambda k: k.gemm and (k.op, k.gemm, k.precision)),
+        same(gemm_by_op),
         same(lambda k: (work(k), k.input_strides, k.concrete_inputs)),
         same(lambda k: (work(k), k.input_strides)),
         same(lambda k: (work(k), k.concrete_inputs)),
         same(work),
-        same(lambda k: k.gemm and (name(k), k.gemm, k.precision)),
-        _Step(
-            "equivalent",
-            lambda k: operands(k.observed) and (name(k), operands(k.observed)),
-            _wraps,
-        ),
-        _Step(
-            "equivalent", lambda k: k.gpu_kernels and (k.gpu_kernels, k.calls), _renamed
-        ),
+        same(gemm_by_name),
+        _Step("equivalent", leading_operands, _wraps),
+        _Step("equivalent", launches, _renamed),
         _Step("equivalent", lambda k: (name(k), k.calls), _one_is_only_a_name),
         _Step("reshaped", lambda k: k.gemm and (name(k), n_and_k(k)), _reshaped),
         _Step("reshaped", n_and_k, _reshaped),
@@ -87,9 +97,9 @@ def _pairs(
         others = theirs.get(key, []) if key else []
         if step.interchangeable or len(mine) == len(others) == 1:
             ranked = (sorted(side, key=_weight) for side in (mine, others))
-            yield from (
-                (a, b) for a, b in zip(*ranked, strict=False) if step.allows(a, b)
-            )
+            for a, b in zip(*ranked, strict=False):
+                if step.allows is None or step.allows(a, b):
+                    yield a, b
 
 
 def _weight(kernel: Kernel) -> tuple[float, float, str]:

@@ -32,6 +32,8 @@ _DUST_US = 1e-9  # what floating point leaves of equal times
 
 @dataclass(frozen=True, kw_only=True)
 class Pair(Result):
+    """A kernel on both sides or on one, and its change. See docs/comparing.md."""
+
     baseline: Public[Kernel | None]
     candidate: Public[Kernel | None]
     match: Public[MatchLevel | None]
@@ -48,6 +50,7 @@ class Pair(Result):
 
     @property
     def sides(self) -> list[Kernel]:
+        """The baseline's kernel and then the candidate's, as far as they exist."""
         return [kernel for kernel in (self.baseline, self.candidate) if kernel]
 
     @property
@@ -57,6 +60,7 @@ class Pair(Result):
 
     @property
     def op(self) -> Public[str]:
+        """The op's name in the candidate, where it has one."""
         return self.kernel.op
 
     @property
@@ -66,6 +70,7 @@ class Pair(Result):
 
     @property
     def same_work(self) -> bool:
+        """Whether the two times per call can be compared."""
         return self.match in ("exact", "equivalent")
 
     @property
@@ -75,6 +80,7 @@ class Pair(Result):
 
     @property
     def bound_changed(self) -> Public[bool]:
+        """Whether it went from memory-bound to compute-bound, or back."""
         return self.bound_change_cause is not None
 
 
@@ -95,6 +101,7 @@ class Judge:
         self._usual_scatter = _usual_scatter([*before.kernels, *after.kernels])
 
     def pair(self, found: Match) -> Pair:
+        """The verdict on one match, with its effects and notes."""
         a, b, level = found
         before_us, after_us = (k.total_us if k else 0.0 for k in (a, b))
         same_work = a and b and level != "reshaped"
@@ -168,6 +175,7 @@ def is_regrouped(a: Kernel, b: Kernel) -> bool:
 
 
 def launches_differ(a: Kernel, b: Kernel) -> bool:
+    """Whether both lists of GPU kernels are known, and differ."""
     known = all(k.gpu_kernels and CUT_SHORT not in k.gpu_kernels for k in (a, b))
     ours, theirs = ({unnumbered(name) for name in k.gpu_kernels} for k in (a, b))
     return known and ours != theirs

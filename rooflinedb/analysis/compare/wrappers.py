@@ -5,16 +5,14 @@ Some releases of TraceLens list a backward pass under its autograd node, such as
 several kernels of a trace or of another release's report.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
-from statistics import fmean
 
+from rooflinedb.analysis.compare.detail import pooled
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import family
-from rooflinedb.analysis.pooling import grouped, pool
-from rooflinedb.analysis.roofline.placement import place
+from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.run import RunAnalysis, heaviest_first
-from rooflinedb.records import Profile
 
 
 def pooled_like(ours: RunAnalysis, theirs: RunAnalysis) -> RunAnalysis:
@@ -25,7 +23,7 @@ def pooled_like(ours: RunAnalysis, theirs: RunAnalysis) -> RunAnalysis:
     kernels = []
     for gradient, alike in grouped(ours.kernels, _gradient).items():
         if gradient in nodes and len(alike) > 1 and not any(map(_is_node, alike)):
-            kernels.append(_pooled(alike, nodes[gradient], ours.profile))
+            kernels.append(pooled(alike, nodes[gradient].arguments, ours.profile))
         else:
             kernels += alike
     return replace(ours, kernels=heaviest_first(kernels))
@@ -38,22 +36,3 @@ def _is_node(kernel: Kernel) -> bool:
 def _gradient(kernel: Kernel) -> Hashable:
     arguments = kernel.arguments
     return family(kernel.op), arguments.tensors[:1], arguments.precisions[:1]
-
-
-def _pooled(kernels: Sequence[Kernel], node: Kernel, profile: Profile) -> Kernel:
-    """Under the heaviest one's name, with the mean work of all their calls."""
-    lead = kernels[0]
-    [observed] = pool(
-        k.observed._replace(op=lead.op, arguments=node.arguments) for k in kernels
-    )
-    calls = [kernel.calls for kernel in kernels]
-    work = lead.work._replace(
-        flops=_mean([kernel.work.flops for kernel in kernels], calls),
-        bytes=_mean([kernel.work.bytes for kernel in kernels], calls),
-    )
-    return Kernel(observed, work, place(observed, work, profile))
-
-
-def _mean(values: Sequence[float | None], calls: Sequence[float]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known, calls) if len(known) == len(values) else None

@@ -145,7 +145,9 @@ def _names(found: Comparison) -> list[str]:
 
 def _figures(found: Comparison) -> list[Figure]:
     suffix = ", equal work" if found.unequal_work else ""
-    totals = [p for p in (found.whole, found.wall) if p and found.same_workload]
+    wall = None if found.timelines_disagree else found.wall
+    totals = [found.shared] if found.is_subset else []
+    totals += [p for p in (found.whole, wall) if p and found.same_workload]
     return [
         *(
             Figure(p.name.capitalize() + suffix, Unit.CHANGE, relative(found, p))

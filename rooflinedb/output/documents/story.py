@@ -2,34 +2,45 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from rooflinedb.analysis.compare.comparison import Comparison, Part
 from rooflinedb.analysis.compare.pairs import Pair
-from rooflinedb.analysis.roofline.summary import share
+from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
 from rooflinedb.output.documents.common import brief
 from rooflinedb.text import counted, shorten
 
 # A part must be this share of the largest one to be worth a mention.
 _NOTABLE = 0.1
+# Changes that are no larger a share of kernel time explain nothing worth telling.
+_SLIGHT = 0.01
 
 
 def story(found: Comparison) -> list[str]:
-    if found.same_workload:
+    """The answer in a sentence, and then what explains it."""
+    if found.is_subset:
+        shared = [pair for pair in found.pairs if pair.same_work]
         lines = [
-            _headline(found),
-            *_wall(found),
+            _shared(found),
+            *_largest_kernel(found, shared[0]),
+            _surplus(found),
+            *(_wall(found) if found.same_workload else ()),
             *_devices(found),
-            *_sources(found),
-            *_causes(found),
             *_bounds(found),
         ]
+    elif found.same_workload:
+        lines = [_headline(found), *_wall(found), *_devices(found)]
+        if not _is_quiet(found):
+            lines += [*_sources(found), *_causes(found)]
+        lines += _bounds(found)
     else:
         lines = [_unlike(found), *_bounds(found), *_profiles(found), *_sources(found)]
     return [*lines, *_side_notes(found), _coverage(found)]
 
 
 def relative(found: Comparison, part: Part) -> float | None:
+    """A part's change as a percentage, for equal work where the work is unequal."""
     return share(found.effect_us(part), part.baseline_us)
 
 
@@ -61,10 +72,45 @@ def _headline(found: Comparison) -> str:
     return f"Kernel time {moved}: {_span(found.whole)}."
 
 
+def _shared(found: Comparison) -> str:
+    kernels = counted(sum(pair.same_work for pair in found.pairs), "kernel")
+    opening = "For equal work, the" if found.unequal_work else "The"
+    return (
+        f"{opening} time of the {kernels} that both runs have "
+        f"{_moved(found, found.shared)}: {_span(found.shared)}."
+    )
+
+
+def _surplus(found: Comparison) -> str:
+    has_more = found.candidate_matched_pct < found.baseline_matched_pct
+    side = "candidate" if has_more else "baseline"
+    others = (pair for pair in found.pairs if not pair.same_work)
+    alone = list(filter(None, map(attrgetter(side), others)))
+    largest = brief(max(alone, key=attrgetter("total_us")))
+    return (
+        f"The {side} has {counted(len(alone), 'more kernel')} "
+        f"({duration(time_of(alone))}; largest: {largest}), so kernel time reads "
+        f"{_span(found.whole)}."
+    )
+
+
+def _is_quiet(found: Comparison) -> bool:
+    """Whether nothing moved but small amounts, as between two rows of a report."""
+    slight_us = _SLIGHT * found.whole.baseline_us
+    has_verdict = any(pair.status in ("slower", "faster") for pair in found.pairs)
+    effects_us = found.effect_us(found.whole), found.effect_us(found.pairs[0])
+    return not has_verdict and all(abs(us) < slight_us for us in effects_us)
+
+
 def _wall_leads(found: Comparison) -> bool:
     """Whether most of a sizeable change happened outside the kernels."""
     wall = found.wall
-    if wall is None or found.unequal_work:
+    if (
+        wall is None
+        or found.unequal_work
+        or found.timelines_disagree
+        or found.is_subset
+    ):
         return False
     return abs(wall.delta_us) > max(2 * abs(found.delta_us), wall.baseline_us / 20)
 
@@ -88,7 +134,12 @@ def _largest(found: Comparison, parts: Sequence[Part]) -> str:
 
 
 def _wall(found: Comparison) -> Iterator[str]:
-    if found.wall and (parts := _largest(found, found.timeline)):
+    if found.wall and found.timelines_disagree:
+        yield (
+            f"Wall time reads {_span(found.wall)}, which is no verdict on speed: one "
+            "timeline has computation that its kernels do not explain."
+        )
+    elif found.wall and (parts := _largest(found, found.timeline)):
         told = _wall_leads(found)
         wall = "For equal work, wall time" if found.unequal_work else "Wall time"
         yield (
@@ -110,8 +161,9 @@ def _devices(found: Comparison) -> Iterator[str]:
     if abs(ratio - 1) > 0.1:
         cause = f"its kernels use their chip {'better' if ratio > 1 else 'less well'}"
     yield (
-        f"On modelled kernels {found.candidate.hardware} runs at {factor(measured)} "
-        f"the speed, where the rooflines predict {factor(predicted)}: {cause}."
+        f"On kernels with a roofline, {found.candidate.hardware} runs at "
+        f"{factor(measured)} the speed, where the rooflines predict "
+        f"{factor(predicted)}: {cause}."
     )
 
 
@@ -128,7 +180,10 @@ def _why(pair: Pair, found: Comparison) -> str:
 def _sources(found: Comparison) -> Iterator[str]:
     if parts := _largest(found, found.categories):
         yield f"By category: {parts}."
-    first = found.pairs[0]
+    yield from _largest_kernel(found, found.pairs[0])
+
+
+def _largest_kernel(found: Comparison, first: Pair) -> Iterator[str]:
     if abs(effect := found.effect_us(first)) >= 1e-3:
         yield (
             f"Largest: {brief(first.kernel)}, {duration(effect, signed=True)} "
@@ -140,7 +195,9 @@ def _causes(found: Comparison) -> Iterator[str]:
     unpaired = [pair for pair in found.pairs if not pair.same_work]
     unpaired_us = sum(map(found.effect_us, unpaired))
     whole_us = found.effect_us(found.whole)
-    parts_us = {"calls of the same kernels": whole_us - unpaired_us}
+    shared_us = whole_us - unpaired_us
+    pace = "slower" if shared_us > 0 else "faster"
+    parts_us = {f"{pace} calls of the matched kernels": shared_us}
     if not found.unequal_work:
         parts_us = {
             "time per call": found.speed_effect_us,

@@ -1,0 +1,58 @@
+import pytest
+
+from rooflinedb.analysis.compare.comparison import compare
+from rooflinedb.output.documents.story import story
+from rooflinedb.records import Timeline
+from tests.support import analysed, gemm, timed
+
+
+def kernels(names, us=100, calls=10):
+    return [timed(name, us, calls, std_us=0.1) for name in names]
+
+
+def told(before, after, timelines=(None, None)):
+    a, b = map(lambda rows, t: analysed(rows, timeline=t), (before, after), timelines)
+    return story(compare(a, b, {}))
+
+
+@pytest.mark.parametrize("others", ["c", "cdefgh"])
+def test_a_subset_leads_with_the_shared_kernels(others):
+    few, many = kernels("ab"), kernels("ab", 110) + kernels(others)
+    first, largest, rest, *_ = told(few, many)
+    assert first == (
+        "The time of the 2 kernels that both runs have rose 10.0% (+200 µs): "
+        "2.00 ms → 2.20 ms."
+    )
+    assert largest.endswith("+100 µs (slower).")
+    assert rest.startswith(f"The candidate has {len(others)} more kernel")
+    assert told(many, few)[2].startswith("The baseline has")
+
+
+def test_a_subset_with_more_steps():
+    first = told(kernels("ab", calls=20), kernels("abcdef"))[0]
+    assert first.startswith("For equal work, the time") and "is unchanged" in first
+
+
+def test_wall_time_leads_only_where_the_kernels_explain_the_timelines():
+    rows, usual = kernels("ab"), Timeline(2000, 0, 0, 0)
+    assert told(rows, rows, (usual, Timeline(2000, 0, 0, 1000)))[0].startswith("Wall")
+    first, second, *_ = told(rows, rows, (Timeline(3000, 0, 0, 0), usual))
+    assert first.startswith("Kernel time is unchanged") and "no verdict" in second
+
+
+def test_dust_is_not_named_as_a_cause():
+    lines = told(kernels("ab"), kernels("ab") + kernels("c", us=0.1))
+    assert [line.split()[0] for line in lines] == ["Kernel", "Matched"]
+
+
+def test_for_equal_work_the_cause_is_slower_calls():
+    before = kernels("abcdefgh") + kernels("x")
+    after = kernels("abcdefgh", 110, 20) + kernels("y", 150, 20)
+    assert any(
+        line.startswith("By cause: slower calls of the matched kernels +800 µs")
+        for line in told(before, after)
+    )
+
+
+def test_different_work_gets_no_verdict():
+    assert "no verdict on speed" in told([gemm()], kernels("a"))[0]
