@@ -125,7 +125,7 @@ def _draw_dots(
         s=np.array([dot.area for dot in dots]),
         marker=marker,
         facecolors=to_rgba_array(inks, np.array(opacities)),
-        edgecolors=to_rgba_array(inks),
+        edgecolors=inks,
         linewidths=1,
         clip_on=False,
         zorder=3,
