@@ -8,6 +8,10 @@ from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.records import Public, Result, Run
 
 PHASES = ("forward", "backward", "optimizer")
+APPROXIMATE = (
+    "The split is approximate: a report has the call stack of only one call of each "
+    "row. The trace itself gives the exact one."
+)
 
 ModulePath = tuple[str, ...]
 

@@ -70,6 +70,8 @@ COLUMNS: Columns = {
     "precision": ("precision", "dtype", "compute spec"),
     "category": ("category",),
     "shape": ("shape",),
+    "batch": {"b": 1, "batch": 1, "batch count": 1},
+    **{size: {size: 1} for size in "mnk"},
 }
 
 # Headers that mean one of our quantities, and the spellings that say in which unit.
@@ -206,12 +208,13 @@ def _check_units(table: Table) -> None:
 
 
 def _doubts(table: Table, rows: list[Observation]) -> Iterator[str]:
-    if all(row.reported.flops is None for row in rows):
+    has_sizes = any(row.reported.gemm for row in rows)  # they give the work
+    if not has_sizes and all(row.reported.flops is None for row in rows):
         yield (
             "The table gives no FLOPs, so it has no roofline. Add a column flops or "
-            "gflops, with 0 for kernels that only move data."
+            "gflops, with 0 for kernels that only move data; or M, N and K."
         )
-    elif all(row.reported.bytes is None for row in rows):
+    elif not has_sizes and all(row.reported.bytes is None for row in rows):
         yield (
             "The table gives no bytes, so it has no roofline. Add a column bytes, mb "
             "or gb."
@@ -253,7 +256,8 @@ def _observation(
     row: Row, timing: Timing, dims: list[int], flops: float | None, moved: float | None
 ) -> Observation:
     op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
-    kind = row.text("category") or category(op)
+    sizes = _product_sizes(row)
+    kind = row.text("category") or ("GEMM" if sizes else category(op))
     dtype = precision(
         (compute_spec(stated) or stated).removeprefix("matrix_").removeprefix("vector_")
     )
@@ -264,7 +268,9 @@ def _observation(
         )
     if max(dims, default=0) > _LARGEST_SIZE:
         row.fail("shape", f"'{shorten(shape, 40)}' is too large to store")
-    is_gemm = kind.casefold() == "gemm" and len(dims) in (3, 4)
+    dims = dims if shape else sizes
+    sizes = sizes or dims
+    is_gemm = kind.casefold() == "gemm" and len(sizes) in (3, 4)
     return Observation(
         op,
         Arguments.of(dims=[dims] if dims else shape, types=[dtype] if dtype else None),
@@ -272,8 +278,23 @@ def _observation(
         Reported(
             category=row.text("category"),
             compute_spec=compute_spec(stated),
-            gemm=Gemm(*[1, *dims][-4:]) if is_gemm else None,
+            gemm=Gemm(*[1, *sizes][-4:]) if is_gemm else None,
             flops=flops,
             bytes=moved,
         ),
     )
+
+
+def _product_sizes(row: Row) -> list[int]:
+    """M, N and K from their columns, after any batch but 1; none if one is blank."""
+    if not all(field in row.table and row.text(field) for field in "mnk"):
+        return []
+    sizes = []
+    for field in ("batch", "m", "n", "k"):
+        size = row.number(field)
+        if size is None or (field == "batch" and size == 1):
+            continue
+        if not (size == int(size) and 1 <= size <= _LARGEST_SIZE):
+            row.fail(field, "a size is a whole number from 1 up")
+        sizes.append(int(size))
+    return sizes if len(sizes) >= 3 else []

@@ -22,6 +22,7 @@ from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs, labels_like
 from rooflinedb.usecases.profiles import (
     find_profile,
+    low_ceilings,
     outdated,
     profile_for,
     wrong_device,
@@ -101,6 +102,7 @@ def analyse(store: Store | None, job: Job) -> tuple[RunAnalysis, list[str]]:
     reports = [read_report(path) for path in job.paths]
     report = pool_ranks(reports) if len(reports) > 1 else reports[0]
     profile = profile_for(report, given)
+    report = replace(report, notes=(*report.notes, *low_ceilings(report, profile)))
     return RunAnalysis.of(report, profile, tags), [*wrong_device(report, profile)]
 
 

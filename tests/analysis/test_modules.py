@@ -1,7 +1,9 @@
 import pytest
 
+from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.analysis.selection import Selection
 from rooflinedb.errors import InputError
+from rooflinedb.output.documents.comparison import comparison_document
 from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.model import Medium
 from rooflinedb.records import CallSite, Timeline
@@ -82,3 +84,19 @@ def test_the_document_of_a_suite_adds_nothing_up():
     assert document.answer[0] == "A suite of 2 independent benchmarks."
     assert "130" not in " ".join(document.answer)
     assert "Limits" not in [table.title for table in document.tables_in(Medium.PAGE)]
+
+
+def test_a_comparison_gives_the_change_by_module_and_phase():
+    slower = gemm(
+        us=12, sites=(SHARED.sites[0], SHARED.sites[1]._replace(total_us=100))
+    )
+    found = compare(RUN, analysed([slower, STEP]), {})
+    assert [(part.name, part.delta_us) for part in found.modules] == [
+        ("Net", 20),
+        ("Net/Mlp", 20),
+        ("Net/Attention", 0),
+    ]
+    assert (found.phases[0].name, found.phases[0].delta_us) == ("backward", 20)
+    tables = {t.title: t for t in comparison_document(found).tables_in(Medium.BRIEF)}
+    assert tables["Modules"].rows[1].name == "Mlp in Net"
+    assert compare(RUN, analysed([gemm()]), {}).modules == []

@@ -212,6 +212,20 @@ class Comparison(Result):
         return self._largest_first(self._sum(*each) for each in by_category.items())
 
     @cached_property
+    def modules(self) -> Public[list[Part]]:
+        """By path, each with the modules inside it. Both runs must have call stacks."""
+        before, after = (
+            {"/".join(module.path): module.time_us for module in side.modules}
+            for side in (self.before, self.after)
+        )
+        return self._parts_of(before, after)
+
+    @cached_property
+    def phases(self) -> Public[list[Part]]:
+        """Forward, backward and optimizer, where both runs tell them apart."""
+        return self._parts_of(self.before.phases, self.after.phases)
+
+    @cached_property
     def collectives(self) -> Public[list[Part]]:
         """Each collective and message size, the largest change first."""
         if collectives_unknown(self.before, self.after):
@@ -251,6 +265,14 @@ class Comparison(Result):
         before_us = time_of(pair.baseline for pair in pairs if pair.baseline)
         after_us = time_of(pair.candidate for pair in pairs if pair.candidate)
         return self._part(name, before_us, after_us)
+
+    def _parts_of(
+        self, before: dict[str, float], after: dict[str, float]
+    ) -> list[Part]:
+        names = before.keys() | after.keys() if before and after else ()
+        return self._largest_first(
+            self._part(name, before.get(name, 0), after.get(name, 0)) for name in names
+        )
 
     def _largest_first(self, parts: Iterator[Part]) -> list[Part]:
         return sorted(parts, key=lambda part: (-abs(self.effect_us(part)), part.name))

@@ -132,7 +132,8 @@ def _missing_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[s
     if not profile.cache_bandwidth and any(kernel.levels for kernel in kernels):
         yield (
             f"{profile.name} has no cache bandwidths, so the level that limits each "
-            "kernel is unknown. A roofline.csv in the workload folder provides them."
+            "kernel is unknown. Give l2_bandwidth and l1_bandwidth in a profile file, "
+            "or keep rocprofiler-compute's roofline.csv in its workload folder."
         )
 
 

@@ -54,7 +54,7 @@ def place(observed: Observation, work: Work, profile: Profile) -> Placement:
         limiter=_limiter(observed, work, placement.bound_type, fastest_us, profile),
         headroom_us=headroom_us,
         limiting_level=limiting_level,
-        flags=_flags(timing, work, ceiling, placement.efficiency_pct),
+        flags=_flags(observed, work, ceiling, placement.efficiency_pct),
     )
 
 
@@ -182,14 +182,16 @@ def _limiting_level(
 
 
 def _flags(
-    timing: Timing, work: Work, ceiling: Ceiling | None, efficiency: float | None
+    observed: Observation, work: Work, ceiling: Ceiling | None, efficiency: float | None
 ) -> tuple[str, ...]:
+    # Under a bare name, long calls are as likely to have been larger ones.
+    alike = observed.arguments.input_dims or work.source
     doubts = {
         "above_roof": efficiency is not None and efficiency > 100 + 1e-9,
         "no_ceiling": work.flops and not ceiling,
         "unmodelled": work.flops is None,
         "no_bytes": work.flops is not None and work.bytes is None,
-        "outlier_calls": _has_outliers(timing),
+        "outlier_calls": alike and _has_outliers(observed.timing),
     }
     return tuple(compress(doubts, doubts.values()))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rooflinedb.analysis.compare.comparison import Comparison, Comparisons, Part
+from rooflinedb.analysis.modules import APPROXIMATE, is_approximate
 from rooflinedb.analysis.roofline.geometry import lay_out
 from rooflinedb.analysis.roofline.summary import BOUNDS, Group, share
 from rooflinedb.analysis.run import DEFAULT_MODEL
@@ -94,6 +95,7 @@ def comparison_document(found: Comparison, links: Links = NO_LINKS) -> Document:
             *([_roofline(found)] if modelled else []),
             _parts("Timeline", "Part", found.timeline, found),
             _parts("Categories", "Category", found.categories, found),
+            *_by_site(found),
             _parts("Collectives", "Collective", found.collectives, found),
             _bounds(found),
             pairs.bound_changes(found),
@@ -185,6 +187,22 @@ def _timeline_chart(found: Comparison) -> list[Chart]:
     after = {name: us / pairs.work_ratio(found) for name, us in b.parts.items()}
     bars = [("Baseline", a.parts), (pairs.after_title(found, "Candidate"), after)]
     return [Stacks("Wall time", bars)]
+
+
+def _by_site(found: Comparison) -> list[Table[Part]]:
+    """Time by phase, and by module."""
+    runs = found.before.run, found.after.run
+    doubt = APPROXIMATE if any(map(is_approximate, runs)) else ""
+    note = f"Each time includes that of the modules inside. {doubt}".strip()
+    # Long names are cut, so a module's own comes before those around it.
+    modules = [
+        replace(part, name=" in ".join(reversed(part.name.split("/"))))
+        for part in found.modules
+    ]
+    return [
+        replace(_parts("Phases", "Phase", found.phases, found), note=doubt),
+        replace(_parts("Modules", "Module", modules, found), note=note),
+    ]
 
 
 def _parts(

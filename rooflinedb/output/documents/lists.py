@@ -67,6 +67,11 @@ def profile_document(profile: Profile) -> Document:
             f"Measured bandwidth: {number(profile.measured_bandwidth)} TB/s, drawn as "
             "a guide."
         ),
+        profile.host_bandwidth
+        and f"Host link: {profile.host_bandwidth * 1e3:g} GB/s each way.",
+        profile.shortest_kernel_us
+        and f"Shortest practical kernel: {profile.shortest_kernel_us:g} µs.",
+        profile.architecture and f"Architecture: {profile.architecture}.",
     ]
     by_source = grouped(profile.sources, profile.sources.__getitem__)
     sources = [(", ".join(figures), source) for source, figures in by_source.items()]

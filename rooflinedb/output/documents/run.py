@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rooflinedb.analysis.diagnosis.case import Opportunity
-from rooflinedb.analysis.modules import Module, is_approximate
+from rooflinedb.analysis.modules import APPROXIMATE, Module, is_approximate
 from rooflinedb.analysis.roofline.geometry import lay_out
 from rooflinedb.analysis.roofline.summary import Group, share
 from rooflinedb.analysis.run import RunAnalysis
@@ -36,10 +36,6 @@ from rooflinedb.output.model import (
 )
 from rooflinedb.records import FLAGS
 
-APPROXIMATE = (
-    "The split is approximate: a report has the call stack of only one call of each "
-    "row. The trace itself gives the exact one."
-)
 _BRIEF_MODULES = 12
 
 

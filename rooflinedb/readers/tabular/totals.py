@@ -17,7 +17,7 @@ from rooflinedb.readers.tabular.table import Row, cell_text, spelling
 from rooflinedb.text import shorten
 
 _AMOUNTS = ("calls", "flops", "bytes")
-_ARGUMENTS = ("shape", "input_dims")
+_ARGUMENTS = ("shape", "input_dims", "k")
 _ROUNDED, _EXACT = 2e-3, 1e-5  # how far a total may be from the sum, relative to it
 _ROUND_DIGITS = 3  # figures with no more significant digits add up by chance
 _TOTAL = re.compile(r"(grand|sub)?totals?")

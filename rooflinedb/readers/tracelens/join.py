@@ -182,4 +182,5 @@ def scaled(row: Observation, by: float) -> Observation:
         return row
     calls, total_us, *spread = row.timing
     others = [None if us is None else us * by for us in spread]
-    return row.retimed(Timing(calls, total_us * by, *others))
+    sites = tuple(site._replace(total_us=site.total_us * by) for site in row.sites)
+    return row.retimed(Timing(calls, total_us * by, *others))._replace(sites=sites)

@@ -9,6 +9,7 @@ from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.rows import kernel_rows, timings
 from rooflinedb.readers.tabular.table import Row, Table, cell_text, spelling
 from rooflinedb.readers.tracelens.cells import gpu_kernel_names, literal, whole_numbers
+from rooflinedb.readers.tracelens.sites import call_sites
 from rooflinedb.readers.tracelens.spellings import SHAPE_PARAMS, TYPE_PARAMS
 from rooflinedb.records import Arguments, Gemm, Observation, Reported
 from rooflinedb.records.arguments import serialise
@@ -41,8 +42,9 @@ def observations(table: Table, category: str = "") -> list[Observation]:
     ]
     has_dims = "input_dims" in table
     found = []
-    for row, cells, (flops, moved, tflops, tb_per_s), timing in zip(
-        rows, texts, amounts, timings(table, rows), strict=True
+    times = timings(table, rows)
+    for row, cells, (flops, moved, tflops, tb_per_s), timing, sites in zip(
+        rows, texts, amounts, times, call_sites(table, rows, times), strict=True
     ):
         params = tuple([(name, cell_text(row.cells[i])) for name, i in param_columns])
         try:
@@ -60,7 +62,9 @@ def observations(table: Table, category: str = "") -> list[Observation]:
         )
         launches = gpu_kernel_names(str(row.raw("gpu_kernels")))
         found.append(
-            Observation(described.op, described.arguments, timing, reported, launches)
+            Observation(
+                described.op, described.arguments, timing, reported, launches, sites
+            )
         )
     return found
 

@@ -104,6 +104,9 @@ KERNEL_COLUMNS: Columns = {
     "tb_per_s": {"TB/s_mean": 1},
     "compute_spec": _argument("Compute Spec"),
     "params": ("perf_params",),
+    "call_stack": ("call_stack_full", "call_stack"),
+    "parent_module": ("parent_module",),
+    "thread": ("thread_name",),
     "gpu_kernels": (
         "kernel_details_summary",
         "kernel_details__summarize_kernel_stats",

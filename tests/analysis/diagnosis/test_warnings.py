@@ -3,7 +3,9 @@ from dataclasses import replace
 import pytest
 
 from rooflinedb.hardware import load_profile
-from tests.support import LAB, analysed, gemm
+from rooflinedb.records import Profile, Report
+from rooflinedb.usecases.profiles import low_ceilings
+from tests.support import LAB, START, analysed, gemm
 
 
 @pytest.mark.parametrize(
@@ -47,3 +49,19 @@ def test_a_measured_ceiling_far_under_the_data_sheet_is_doubted():
     assert (
         "far under the data sheet's 400" in analysed([gemm()], profile=slow).warnings[0]
     )
+
+
+@pytest.mark.parametrize(("tflops", "doubts"), [(170, 0), (50, 1)])
+def test_a_workloads_own_ceilings_are_held_against_the_data_sheet(tflops, doubts):
+    measured = Profile(
+        name="mi200-104cu", bandwidth=1.4, measured={"matrix_bf16": tflops}
+    )
+    report = Report(
+        source="w",
+        digest="w",
+        written_at=START,
+        format="rocprofiler-compute",
+        observations=(gemm(),),
+        profile=measured,
+    )
+    assert len(list(low_ceilings(report, measured))) == doubts  # an MI210 has 181

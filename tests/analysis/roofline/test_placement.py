@@ -109,8 +109,10 @@ def test_zero_time_has_a_bound_but_no_rate():
 
 
 def test_wild_calls_are_flagged():
-    assert "outlier_calls" in placed(None, None, us=100, median_us=10).flags
-    assert "outlier_calls" not in placed(None, None, us=12, median_us=10).flags
+    assert "outlier_calls" in placed(1e6, 1e6, us=100, median_us=10).flags
+    assert "outlier_calls" not in placed(1e6, 1e6, us=12, median_us=10).flags
+    # Under a bare name they may have been larger calls.
+    assert "outlier_calls" not in placed(None, None, us=100, median_us=10).flags
 
 
 def test_placing_again_forgets_the_old_roof():
