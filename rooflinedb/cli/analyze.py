@@ -34,7 +34,7 @@ def analyze(
     for line in notes:
         note(line)
     sheet.write(workbook, with_plot=not skip_plot)
-    bounds = [kernel.bound_type for kernel in sheet.kernels]
+    bounds = [placement.bound_type for placement in sheet.placements]
     result = {"workbook": str(workbook), "sheet": sheet.name, "bounds": bounds}
     Output(as_json=as_json, plot=None if skip_plot else plot_output).deliver(
         result, sheet.document()

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rooflinedb.analysis.kernel import Kernel
-from rooflinedb.analysis.roofline.geometry import lay_out
+from rooflinedb.analysis.roofline.geometry import Point, frame
 from rooflinedb.output.documents.common import ceilings_table, undrawn
 from rooflinedb.output.model import Document, Dot, RooflineChart
 from rooflinedb.output.render import xlsx
-from rooflinedb.records import ANY_SPEC, Profile
+from rooflinedb.records import ANY_SPEC, Placement, Profile
 from rooflinedb.text import counted
 
 _ADDED = (
@@ -25,30 +24,40 @@ _ADDED = (
 
 @dataclass(frozen=True)
 class AnalyzedSheet:
+    """A sheet's rows, each with its op and its place under the roof."""
+
     name: str
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
     profile: Profile
-    kernels: Sequence[Kernel]
+    ops: Sequence[str]
+    placements: Sequence[Placement]
 
     def chart(self) -> RooflineChart:
-        plot = lay_out([(self.profile, self.kernels)])
-        dots = {
-            (0, k.id): Dot(row, self.name, 0.04)
-            for row, k in enumerate(self.kernels, 1)
-        }
+        """A sheet need not give times, so all dots have one size."""
+        points, dots = [], {}
+        for row, (op, place) in enumerate(
+            zip(self.ops, self.placements, strict=True), 1
+        ):
+            if place.intensity and place.tflops:
+                points.append(Point(str(row), op, "hbm", place.intensity, place.tflops))
+                dots[0, str(row)] = Dot(row, self.name, 0.04)
+        missing = len(self.ops) - len(points)
+        reasons = {"no intensity or rate above zero": missing} if missing else {}
+        plot = frame([self.profile], points, reasons)
         note = "Each number is a kernel's ID." + undrawn(plot)
         return RooflineChart(
             plot, dots, [self.name], [self.profile.name], note, label_all=True
         )
 
     def document(self) -> Document:
-        bounds = Counter(kernel.bound_type for kernel in self.kernels)
+        """The count of kernels by bound, the chart and the ceilings."""
+        bounds = Counter(placement.bound_type for placement in self.placements)
         unknown = f", {bounds[None]} without an intensity" if bounds[None] else ""
         return Document(
             title=f"Sheet {self.name}",
             answer=[
-                f"{counted(len(self.kernels), 'kernel')}: {bounds['compute']} "
+                f"{counted(len(self.placements), 'kernel')}: {bounds['compute']} "
                 f"compute-bound, {bounds['memory']} memory-bound{unknown}."
             ],
             sections=[
@@ -58,11 +67,12 @@ class AnalyzedSheet:
         )
 
     def write(self, path: Path, with_plot: bool) -> None:
+        """Writes the workbook."""
         book, stem = xlsx.new_workbook(), self.name[:22]
         rows = [
-            [number, *row, *self._added(kernel)]
-            for number, (row, kernel) in enumerate(
-                zip(self.rows, self.kernels, strict=True), 1
+            [number, *row, *self._added(placement)]
+            for number, (row, placement) in enumerate(
+                zip(self.rows, self.placements, strict=True), 1
             )
         ]
         xlsx.add_rows(
@@ -81,11 +91,11 @@ class AnalyzedSheet:
             xlsx.add_charts(xlsx.add_sheet(book, "RooflinePlot"), [self.chart()])
         xlsx.save(book, path)
 
-    def _added(self, kernel: Kernel) -> list[float | str | None]:
+    def _added(self, placement: Placement) -> list[float | str | None]:
         return [
-            kernel.intensity and kernel.intensity * self.profile.bandwidth,
-            kernel.bound_type,
-            kernel.reference_roofline,
-            kernel.bound_distance,
-            kernel.bound_distance_pct if kernel.flops else None,
+            placement.intensity and placement.intensity * self.profile.bandwidth,
+            placement.bound_type,
+            placement.reference_roofline,
+            placement.bound_distance,
+            placement.bound_distance_pct,
         ]

@@ -7,14 +7,18 @@ withheld from the rules after it, so that no microsecond is promised twice.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from rooflinedb.analysis.diagnosis import fusing, tuning, waiting
+from rooflinedb.analysis.diagnosis import fusing, straggling, tuning, waiting
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity
 from rooflinedb.analysis.roofline.summary import time_of
 
 Rule = Callable[[Case], Iterable[Opportunity]]
 
-# These rest on the timeline alone, and not on any kernel's work or limiter.
-TIMELINE_RULES: Sequence[Rule] = (waiting.idling, waiting.exposed_communication)
+# These rest on times alone, and not on any kernel's work or limiter.
+TIMELINE_RULES: Sequence[Rule] = (
+    straggling.straggler,
+    waiting.idling,
+    waiting.exposed_communication,
+)
 # The more specific a rule's evidence, the earlier it claims its kernels.
 RULES: Sequence[Rule] = (
     *TIMELINE_RULES,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity, named
+from rooflinedb.analysis.diagnosis.straggling import waiting_for_straggler
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
 from rooflinedb.records import Collective
@@ -52,6 +53,13 @@ def idling(case: Case) -> Iterator[Opportunity]:
         sign, remedy = _idle_by_calls(case)
         evidence += sign
     caveat = " Profiling slows the host, so confirm the wall time without it."
+    # Ranks wait for a straggler inside their collectives, and otherwise by idling.
+    late_us = waiting_for_straggler(case.ranks) - run.timeline.communication_us
+    if late_us > 0:
+        evidence += (
+            f" Up to {duration(late_us)} of it is spent waiting for a slow rank."
+        )
+        idle_us -= late_us
     yield Opportunity("idle", idle_us, "idling", evidence, remedy + caveat)
 
 
@@ -84,7 +92,11 @@ def exposed_communication(case: Case) -> Iterator[Opportunity]:
         "Overlap it with computation (bucket sizes, prefetching), or send less. Check "
         "too that no rank arrives late."
     )
-    if case.collectives:
+    late_us = waiting_for_straggler(case.ranks)
+    if late_us:
+        evidence += f" Of that, {duration(late_us)} is spent waiting for a slow rank."
+        exposed_us -= late_us
+    elif case.collectives:
         longest = max(case.collectives, key=lambda collective: collective.total_us)
         took = duration(longest.total_us)
         evidence += f" The longest collective is {longest.label}, with {took}"

@@ -1,7 +1,7 @@
 """The lines and points of a roofline chart, in FLOP/byte and TFLOP/s."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -35,16 +35,14 @@ class Line(Result):
 class Point(Result):
     """A kernel of one side, at one memory level."""
 
-    kernel: Kernel
+    id: str
+    name: Public[str]
     level: Public[str]  # hbm, l2 or l1
     intensity: Public[float]
     tflops: Public[float]
-    side: int
-
-    @property
-    def name(self) -> Public[str]:
-        """The op."""
-        return self.kernel.op
+    side: int = 0
+    compute_spec: str | None = None
+    total_us: float = 0  # its weight, when the axes leave out specks
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,20 @@ def lay_out(sides: Sides, specs: Sequence[str] = (), focus: bool = False) -> Plo
         for kernel in kernels
         for point in _points(kernel, side)
     ]
-    roofs = _roofs(sides, points, specs)
+    reasons = (_why_undrawn(kernel) for _, kernels in sides for kernel in kernels)
+    undrawn = Counter(reason for reason in reasons if reason)
+    return frame([profile for profile, _ in sides], points, undrawn, specs, focus)
+
+
+def frame(
+    profiles: Sequence[Profile],
+    points: list[Point],
+    undrawn: Mapping[str, int],
+    specs: Sequence[str] = (),
+    focus: bool = False,
+) -> Plot:
+    """The roofs and axes around these points, with a profile for each side."""
+    roofs = _roofs(profiles, points, specs)
     ceilings = [ceiling for group in roofs.values() for ceiling in group]
     ridges = [r for c in ceilings for r in (c.ai_ridge_maf, c.ai_ridge_mtf) if r]
     rates = [r for c in ceilings for r in (c.theoretical, c.measured) if r]
@@ -89,35 +100,31 @@ def lay_out(sides: Sides, specs: Sequence[str] = (), focus: bool = False) -> Plo
         return low / _MARGIN, max(values) * _MARGIN
 
     x_range = span("intensity", [*ridges, min(ridges) / 10])
-    slope_start = min(profile.bandwidth for profile, _ in sides) * x_range[0] * _MARGIN
-    reasons = (_why_undrawn(kernel) for _, kernels in sides for kernel in kernels)
+    slope_start = min(profile.bandwidth for profile in profiles) * x_range[0] * _MARGIN
     return Plot(
         lines=tuple(
             line
             for side, group in roofs.items()
-            for line in _lines(sides[side][0], group, side, x_range)
+            for line in _lines(profiles[side], group, side, x_range)
         ),
         points=tuple(points),
-        undrawn=dict(Counter(reason for reason in reasons if reason)),
+        undrawn=dict(undrawn),
         x_range=x_range,
         y_range=span("tflops", [*rates, slope_start]),
     )
 
 
 def _roofs(
-    sides: Sides, points: list[Point], specs: Sequence[str]
+    profiles: Sequence[Profile], points: list[Point], specs: Sequence[str]
 ) -> dict[int, list[Ceiling]]:
     """Each side's ceilings. Sides on the same profile share the first one's."""
-    profiles = [profile for profile, _ in sides]
     owner = [
         next(i for i, p in enumerate(profiles) if _alike(p, own)) for own in profiles
     ]
     roofs = {}
     for side in sorted(set(owner)):
         profile = profiles[side]
-        used = {
-            point.kernel.compute_spec for point in points if owner[point.side] == side
-        }
+        used = {point.compute_spec for point in points if owner[point.side] == side}
         found = {c for spec in {*used, *specs} if (c := profile.ceiling(spec))}
         highest = max(profile.ceilings.values(), key=lambda ceiling: ceiling.rate)
         roofs[side] = sorted(found or {highest}, key=lambda c: c.compute_spec)
@@ -126,7 +133,7 @@ def _roofs(
 
 def _past_specks(points: list[Point], name: str) -> list[float]:
     """One coordinate of the points, ascending, without the lowest that take no time."""
-    ordered = sorted((getattr(point, name), point.kernel.total_us) for point in points)
+    ordered = sorted((getattr(point, name), point.total_us) for point in points)
     spare_us = SPECKS_PCT / 100 * sum(us for _, us in ordered)
     sums = accumulate(us for _, us in ordered)
     return [
@@ -155,7 +162,16 @@ def _points(kernel: Kernel, side: int) -> Iterator[Point]:
     intensities |= {name: level["intensity"] for name, level in kernel.levels.items()}
     for level, intensity in intensities.items():
         if intensity and kernel.tflops and kernel.limiter != "transfer":
-            yield Point(kernel, level, intensity, kernel.tflops, side)
+            yield Point(
+                kernel.id,
+                kernel.op,
+                level,
+                intensity,
+                kernel.tflops,
+                side,
+                kernel.compute_spec,
+                kernel.total_us,
+            )
 
 
 def _lines(

@@ -90,7 +90,7 @@ def _dots(chart: RooflineChart) -> list[_Dot]:
     """The largest first, so that the small ones lie on top."""
     dots = []
     for point in chart.plot.points:
-        about = chart.dots[point.side, point.kernel.id]
+        about = chart.dots[point.side, point.id]
         group = point.level.upper() if chart.by_level else about.category
         hollow = len(chart.sides) > 1 and not point.side
         x, y = map(log10, chart.plot.position(point))

@@ -34,7 +34,7 @@ from rooflinedb.output.model import (
     Table,
     Unit,
 )
-from rooflinedb.records import FLAGS
+from rooflinedb.records import FLAGS, Rank
 
 _BRIEF_MODULES = 12
 
@@ -67,7 +67,7 @@ def run_document(analysis: RunAnalysis, links: Links = NO_LINKS) -> Document:
             *(run_kernels.most_headroom(analysis) if is_whole else []),
             *([] if run.suite else sums),
             run_kernels.all_kernels(analysis),
-            *([_collectives(analysis)] if is_whole else []),
+            *([_ranks(analysis), _collectives(analysis)] if is_whole else []),
             _flags(analysis, totals),
             ceilings_table([(analysis.profile, analysis.ceilings)], totals),
             runs_used([analysis.whole or analysis], links),
@@ -209,6 +209,24 @@ def _modules(analysis: RunAnalysis) -> list[Table[Module]]:
 
 def _indented(module: Module) -> str:
     return "· " * (len(module.path) - 1) + module.path[-1]
+
+
+def _ranks(analysis: RunAnalysis) -> Table[Rank]:
+    mean_us = analysis.run.kernel_time_us
+    columns: list[Column[Rank]] = [
+        metric("Rank", Unit.COUNT, "rank"),
+        metric("Report", Unit.NAME, "source"),
+        metric("Kernel time", Unit.TIME, "kernel_time_us", essential=True),
+        Column(
+            "Against the mean",
+            Unit.CHANGE,
+            lambda rank: share(rank.kernel_time_us - mean_us, mean_us),
+        ),
+        metric("Collective time", Unit.TIME, "collective_time_us"),
+    ]
+    rows = sorted(analysis.ranks, key=lambda rank: -rank.kernel_time_us)
+    note = "A rank's collectives include its waiting for slower ranks."
+    return Table("Ranks, slowest first", rows, columns, note=note, long=True)
 
 
 def _collectives(analysis: RunAnalysis) -> Table[Any]:

@@ -10,7 +10,7 @@ from rooflinedb.output.render.page.packing import packed, rounded
 def roofline_data(chart: RooflineChart) -> dict[str, Any]:
     """What templates/scripts/roofline/view.js reads."""
     points = chart.plot.points
-    dots = [chart.dots[point.side, point.kernel.id] for point in points]
+    dots = [chart.dots[point.side, point.id] for point in points]
     levels = [point.level.upper() if chart.by_level else "" for point in points]
     groups = levels if chart.by_level else [dot.category for dot in dots]
     colours = [

@@ -1,0 +1,47 @@
+import pytest
+
+from rooflinedb.analysis.ranks import pool_ranks
+from rooflinedb.records import CallSite, Collective, Report
+from tests.support import START, timed
+
+
+def report(source, us=10, **content):
+    row = timed("k", us, sites=(CallSite(("Net",), None, 10, 10 * us),))
+    return Report(
+        source=source,
+        digest=source,
+        written_at=START,
+        format="f",
+        observations=(row,),
+        **content,
+    )
+
+
+def test_kernels_are_the_mean_and_each_rank_keeps_its_totals():
+    allreduce = (Collective("allreduce", None, 8, 1, 70),)
+    pooled = pool_ranks([report("a", 10, collectives=allreduce), report("b", 30)])
+    [row] = pooled.observations
+    assert (row.timing.calls, row.timing.total_us, row.sites[0].total_us) == (
+        10,
+        200,
+        200,
+    )
+    assert [(r.kernel_time_us, r.collective_time_us) for r in pooled.each_rank] == [
+        (100, 70),
+        (300, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sources", "stated", "numbers"),
+    [
+        (["rank1", "rank0"], [4, 6], {"rank1": 4, "rank0": 6}),
+        (["v2_rank10", "v2_rank-2"], [None, None], {"v2_rank10": 10, "v2_rank-2": 2}),
+        (["b", "a"], [0, 0], {"b": 0, "a": 1}),
+    ],
+)
+def test_a_ranks_number_is_stated_or_named_or_its_place(sources, stated, numbers):
+    pooled = pool_ranks(
+        [report(s, rank=n) for s, n in zip(sources, stated, strict=True)]
+    )
+    assert {rank.source: rank.rank for rank in pooled.each_rank} == numbers
