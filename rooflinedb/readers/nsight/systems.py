@@ -9,7 +9,7 @@ from rooflinedb.readers.profilers.activity import GpuEvent, one_device
 from rooflinedb.readers.profilers.streams import dated
 from rooflinedb.readers.profilers.tables import Header, find_header
 from rooflinedb.readers.profilers.timed import report_of_events, report_of_summary
-from rooflinedb.readers.tabular.table import Columns
+from rooflinedb.readers.tabular.table import Columns, Row
 from rooflinedb.records import Report
 
 _FORMAT, _ADVICE = "nsight-systems", "Nsight Compute"
@@ -90,8 +90,7 @@ def _trace_header(path: Path) -> Header | None:
 
 def _read_trace(header: Header) -> Report:
     table = header.table(_TRACE)
-    # A line of the program's output has no name, and a total has no start.
-    rows = [row for row in table.rows if row.raw("op") and row.raw("start")]
+    rows = [row for row in table.rows if _is_event(row)]
     events = []
     for row, name, start_us, duration_us, device in zip(
         rows,
@@ -103,11 +102,20 @@ def _read_trace(header: Header) -> Report:
     ):
         if start_us is None or duration_us is None:
             row.fail("start" if start_us is None else "duration", "the time is missing")
+        if not name:
+            row.fail("op", "the name is missing")
         is_copy = name.startswith("[CUDA") and "memcpy" in name.lower()
         events.append(GpuEvent(name, start_us, duration_us, device, is_copy))
     used = {str(event.device) for event in events if not event.is_copy}
     device_name = one_device(_DEVICE_NUMBER.sub("", device) for device in used)
     return report_of_events(header.path, _FORMAT, events, _ADVICE, device=device_name)
+
+
+def _is_event(row: Row) -> bool:
+    """As against a line of the program's output, or a total."""
+    return bool(row.raw("op") and row.raw("duration")) or (
+        row.is_number("start") and bool(row.raw("op") or row.raw("device"))
+    )
 
 
 def _read_database(path: Path, export: sqlite.Export) -> Report:

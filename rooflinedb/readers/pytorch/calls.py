@@ -16,7 +16,7 @@ from rooflinedb.readers.pytorch.messages import Message
 from rooflinedb.readers.pytorch.owners import note_launch, owner
 from rooflinedb.readers.pytorch.spans import Span, enclosing
 from rooflinedb.readers.pytorch.trace import Launch, Op, Thread, Trace
-from rooflinedb.records import CallSite, Collective, Observation, Timing
+from rooflinedb.records import Arguments, CallSite, Collective, Observation, Timing
 from rooflinedb.text import clean
 
 Modules = tuple[str, ...]
@@ -47,7 +47,7 @@ class _Kernel:
 
 def kernels_of(trace: Trace, events: Sequence[GpuEvent]) -> tuple[Observation, ...]:
     """The ops that launched these events, each with its calls pooled."""
-    kernels: dict[tuple[str, Inputs | None], _Kernel] = defaultdict(_Kernel)
+    kernels: dict[tuple[str, Arguments], _Kernel] = defaultdict(_Kernel)
     forward_modules = _forward_modules(trace)
     for thread, launched in _by_thread(trace, events):
         times = [one.launch.middle for one in launched]
@@ -59,8 +59,10 @@ def kernels_of(trace: Trace, events: Sequence[GpuEvent]) -> tuple[Observation, .
         for (launch, started), ops, site in zip(launched, stacks, sites, strict=True):
             op = None if _is_replay(launch) else owner(ops)
             for event in started:
-                key = (op.name, op.inputs) if op else _unowned(event, launch, ops)
-                kernel = kernels[key]
+                name, inputs = (
+                    (op.name, op.inputs) if op else _unowned(event, launch, ops)
+                )
+                kernel = kernels[name, arguments_of(inputs)]
                 kernel.gpu_kernels.add(event.name)
                 call = kernel.calls.setdefault(id(op or event), _Call(site))
                 call.total_us += event.duration_us
@@ -153,7 +155,7 @@ def _names(spans: Sequence[Span]) -> Modules:
     return tuple([span.name for span in spans])
 
 
-def _observation(name: str, inputs: Inputs | None, kernel: _Kernel) -> Observation:
+def _observation(name: str, arguments: Arguments, kernel: _Kernel) -> Observation:
     calls = kernel.calls.values()
     sites = (
         CallSite(
@@ -166,7 +168,7 @@ def _observation(name: str, inputs: Inputs | None, kernel: _Kernel) -> Observati
     )
     return Observation(
         op=clean(name) or "unnamed",
-        arguments=arguments_of(inputs),
+        arguments=arguments,
         timing=Timing.of([call.total_us for call in calls]),
         gpu_kernels=tuple(sorted(set(map(kernel_name, kernel.gpu_kernels)))),
         sites=tuple(sorted(sites)),

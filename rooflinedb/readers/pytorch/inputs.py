@@ -1,5 +1,7 @@
 """An op's inputs. Few ops launch anything, so they are parsed as late as can be."""
 
+from functools import lru_cache
+
 import msgspec
 
 from rooflinedb.readers.pytorch.events import ABSENT, NO_ARGS, Event
@@ -16,6 +18,7 @@ def inputs_of(event: Event) -> Inputs:
     return bytes(dims), bytes(args.types), bytes(args.strides), bytes(args.values)
 
 
+@lru_cache(maxsize=16384)
 def arguments_of(inputs: Inputs | None) -> Arguments:
     """With the spelling that the cells of a TraceLens report give, too."""
     return Arguments.of(*map(_listed, inputs or ()))

@@ -38,6 +38,7 @@ _OTHER_NAME = re.compile(
     r"_*hip[A-Z]\w+|hsa_\w+|Copy(Host|Device)To\w+|KERNEL_DISPATCH"
     r"|(MEMORY|SCRATCH)_[A-Z_]+|[A-Z_]+_API(_EXT)?"
 )
+_ROUNDED = re.compile(r"\d[.,]?\d{0,10}[eE]\+?\d\d")
 _KERNEL_FILE = re.compile(r"kernel_(trace|stats)\.csv(\.gz)?$")
 
 
@@ -103,10 +104,10 @@ def _nanoseconds(row: Row, field: str) -> int:
     text = row.raw(field).strip()
     if text.isdecimal() and len(text) < 25:
         return int(text)
-    if re.search(r"\d[eE]\+?\d", text):
-        row.fail(field, f"a spreadsheet rounded the timestamp to {text[:30]}")
+    if _ROUNDED.fullmatch(text):
+        row.fail(field, f"a spreadsheet rounded the timestamp to {text}")
     value = row.number(field)
-    return row.fail(field, "the time is missing") if value is None else int(value)
+    return row.fail(field, "the time is missing") if value is None else round(value)
 
 
 def _device_beside(path: Path) -> str | None:

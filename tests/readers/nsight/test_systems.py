@@ -108,6 +108,8 @@ def test_the_gpu_trace(columns, starts):
         (SUMMARY[:-40], "cut short"),
         (SUMMARY.splitlines()[0], "lists no kernels"),
         ("Start (ns),Duration (ns),GrdX,Name\n5,,1,k\n", "row 2.*time is missing"),
+        ("Start (ns),Duration (ns),GrdX,Name\n,5,1,k\n", "row 2.*time is missing"),
+        ("Start (ns),Duration (ns),GrdX,Device,Name\n1,5,1,0,\n", "name is missing"),
     ],
 )
 def test_refusals_name_the_cause(text, cause):
