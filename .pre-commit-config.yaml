@@ -24,3 +24,15 @@ repos:
         language: system
         types: [python]
         pass_filenames: false
+      - id: deno-lint
+        name: deno lint
+        entry: .venv/bin/deno lint
+        language: system
+        files: ^templates/
+        pass_filenames: false
+      - id: deno-format
+        name: deno fmt
+        entry: .venv/bin/deno fmt
+        language: system
+        files: ^templates/
+        pass_filenames: false
