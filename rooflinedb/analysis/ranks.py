@@ -95,5 +95,6 @@ def _unlike(reports: Sequence[Report], rows: Sequence[Observation]) -> Iterator[
     if common_us < sum(row.timing.total_us for row in rows) / 2:
         yield (
             "Most of the time is in kernels that only some ranks have. That is right "
-            "for pipeline stages; otherwise these reports are not of one run."
+            "for pipeline stages, sharded tables or inputs of varying size; otherwise "
+            "these reports are not of one run."
         )

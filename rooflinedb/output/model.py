@@ -182,7 +182,7 @@ class RooflineChart:
             return {"HBM": 0, "L2": 1, "L1": 2}
         weights: Counter[str] = Counter()
         for point in self.plot.points:
-            dot = self.dots[point.side, point.kernel.id]
+            dot = self.dots[point.side, point.id]
             weights[dot.category] += round(dot.share * 1e6)
         heaviest = [name for name, _ in weights.most_common(_PALETTE_SIZE)]
         usual = {n: i for i, n in enumerate(_USUAL_CATEGORIES) if n in heaviest}
