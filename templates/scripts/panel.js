@@ -28,6 +28,13 @@ export class Panel {
     };
     this.element = html("dialog", attributes, head, this.body);
     document.body.append(this.element);
+    // A link to a kernel of this page would otherwise drop the rest of the address.
+    addEventListener("click", (event) => {
+      const link = event.target.closest("a[href^='#kernel=']");
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      address.set({ kernel: link.hash.slice("#kernel=".length), run: "", part: "" });
+    });
     addEventListener("keydown", (event) => {
       if (event.key === "Escape" && this.element.open) close();
     });

@@ -60,10 +60,18 @@ def test_a_row_finds_its_dot(visit, address):
     assert "crowd39" in page.get_by_role("tooltip").inner_text()
 
 
+def test_a_link_to_a_kernel_keeps_the_filter(visit, address):
+    page = visit(f"{address}#q=crowd")
+    page.locator("a[href^='#kernel=']").first.click()
+    assert "#q=crowd&kernel=" in page.url and page.get_by_role("dialog").is_visible()
+
+
 def test_a_phone_shows_the_axis_and_the_heaviest_dot(visit, address):
     page = visit(address, width=390)
     axis = page.get_by_text("Rate (TFLOP/s)").bounding_box()
     assert 0 < axis["x"] < centre_of_heaviest(page)[0] < 390
+    overflows = "all => all.filter(box => box.scrollWidth > box.clientWidth).length"
+    assert page.eval_on_selector_all("html, .scroll", overflows) == 0
 
 
 def test_paper_gets_every_row(visit, address):

@@ -79,7 +79,7 @@ def _series(series: Sequence[Overview]) -> Table[Overview]:
         metric("Verdict", Unit.TEXT, "verdict", facet=True, essential=True),
         metric("Recent runs", Unit.TREND, "trend"),
         metric(
-            "Last change",
+            "Since the run before",
             Unit.CHANGE,
             "step_pct",
             essential=True,
@@ -93,8 +93,8 @@ def _series(series: Sequence[Overview]) -> Table[Overview]:
         metric("Time with a roofline", Unit.PERCENT, "roofline_pct"),
     ]
     note = (
-        "The recent runs, and the last change from one run to the next, are kernel "
-        "time for equal work. The other figures are the latest run's, as measured."
+        "The recent runs, and the change since the run before, are kernel time for "
+        "equal work. The other figures are the latest run's, as measured."
     )
     return Table("Models and accelerators", series, columns, note=note)
 

@@ -107,9 +107,9 @@ def _map(review: Review, rows: Sequence[_Row], links: Links) -> KernelMap:
         [row.lineage for row in rows],
         [events(row) for row in rows],
         note=(
-            "A cell holds a kernel's median call against its first runs in that shape, "
-            "and opens the kernel at that run. Where a thin line stands for several "
-            "kernels, it shows the one that moved most."
+            "A cell opens its kernel at that run. The change in time is the median "
+            "call against the first runs in that shape. Where a thin line stands for "
+            "several kernels, it shows the one that moved most."
         ),
     )
 

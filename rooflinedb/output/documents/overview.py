@@ -117,10 +117,12 @@ class Overview:
         return notices[:_MOST_NOTICES]
 
     def _slowdowns(self) -> Iterator[Headline]:
+        """Of those that began in one run, only the one that matters most."""
+        began = set()
         for headline in self.headlines:
-            if headline.is_finding or (
-                headline.delta_us > 0 and not headline.is_accepted
-            ):
+            is_unwanted = headline.delta_us > 0 and not headline.is_accepted
+            if (headline.is_finding or is_unwanted) and headline.since not in began:
+                began.add(headline.since)
                 yield headline
 
 

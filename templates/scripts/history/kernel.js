@@ -19,7 +19,9 @@ function lanesOf({ times, efficiencies, bounds }) {
 }
 
 function changes(events, runs) {
-  const item = ({ run, kind, text }) => {
+  const told = ({ kind, text }) =>
+    html("p", { class: "told", "data-word": kind }, text);
+  const item = (run) => {
     const { label, commits, commitsHref } = runs[run];
     const where = html(
       "p",
@@ -27,9 +29,9 @@ function changes(events, runs) {
       html("b", {}, label),
       link(commits, commitsHref),
     );
-    return html("li", {}, where, html("p", { class: "told", "data-word": kind }, text));
+    return html("li", {}, where, events.filter((event) => event.run === run).map(told));
   };
-  const newestFirst = events.toSorted((a, b) => b.run - a.run);
+  const newestFirst = [...new Set(events.map(({ run }) => run))].sort((a, b) => b - a);
   return events.length > 0 &&
     [
       html("h3", {}, "What changed"),

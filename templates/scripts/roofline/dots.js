@@ -10,6 +10,8 @@ import { unpack } from "page/unpack.js";
 const LEAST_RADIUS = 2.6;
 const LEAST_MOVE = 7; // pixels; a shorter arrow is all head
 const MOST_ARROWS = 150;
+// The dots of two memory levels often coincide, so the lower level gets the larger.
+const LEVEL_SCALES = { HBM: 1.8, L2: 1.3 };
 const NAMED = 6;
 const NUMBERED = 14;
 
@@ -35,7 +37,8 @@ export function spotsOn(plane, dots, keepAll) {
     dot,
     x: Math.max(plane.x(dot.x), plane.left),
     y: Math.min(plane.y(dot.y), plane.bottom),
-    radius: Math.max(wholeRadius * Math.sqrt(dot.share), LEAST_RADIUS),
+    radius: Math.max(wholeRadius * Math.sqrt(dot.share), LEAST_RADIUS) *
+      (LEVEL_SCALES[dot.level] ?? 1),
     isOutside: !contains(plane.view, dot),
   }));
 }
@@ -96,6 +99,7 @@ export function drawLabels(spots, plane, data) {
     width: 2 * radius,
     height: 2 * radius,
   }));
+  taken.push(...plane.flatRoofBoxes());
   // One label for each kernel, on the candidate's spot where there is one.
   const byRow = new Map();
   for (const spot of heavy) {

@@ -1,9 +1,9 @@
 // Places labels so that none covers another. A box is { x, y, width, height }, by its
 // centre.
 
-const CHARACTER = 6.4; // pixels
+const CHARACTER = 7; // pixels
 const LINE = 14;
-const GAPS = [3, 14, 28];
+const GAPS = [3, 14, 28, 44];
 const DIRECTIONS = [[1, 0], [-1, 0], [1, 1], [-1, 1], [0, 1], [1, -1], [-1, -1], [
   0,
   -1,

@@ -80,6 +80,14 @@ export class Plane {
     ];
   }
 
+  /** The flat roofs as boxes, for labels to keep clear of. */
+  flatRoofBoxes() {
+    return this.lines.filter((line) => line.ridge).map((line) => {
+      const width = Math.max(this.right - this.x(line.start[0]), 0);
+      return { x: this.right - width / 2, y: this.y(line.end[1]), width, height: 0 };
+    });
+  }
+
   #roof(line) {
     const [x, y] = [this.x(line.end[0]), this.y(line.end[1])];
     if (!line.ridge) {

@@ -44,6 +44,7 @@ export class Roofline {
     const controls = html(
       "div",
       { class: "actions" },
+      html("span", { class: "hint" }, "Drag a box to zoom"),
       this.reset,
       button("+", () => this.zoomBy(2), { "aria-label": "Zoom in" }),
       button("−", () => this.zoomBy(0.5), { "aria-label": "Zoom out" }),

@@ -68,7 +68,8 @@ export class TableView {
     const onPhone = innerWidth <= PHONE_WIDTH;
     const movable = onPhone ? usual.slice(1) : [];
     const beneath = movable.filter((column) => column.beneath);
-    const across = movable.filter((column) => column.prose && !column.beneath);
+    // A kernel has its panel for prose.
+    const across = data.numbered ? [] : movable.filter((c) => c.prose && !c.beneath);
     const columns = usual.filter((c) => !beneath.includes(c) && !across.includes(c));
     const layout = {
       columns,
