@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -42,20 +42,27 @@ class _Cell(NamedTuple):
     text: str
 
 
+class _Row(NamedTuple):
+    launch: Launch
+    line: int
+    cells: list[str]
+    units: list[str] | None  # the row of them that the wide layout has
+
+
 def read_launches(header: Header) -> list[Launch]:
     """Each launch once, with the metrics that we use."""
-    launches: dict[tuple[object, ...], Launch] = {}
-    cells, samples = [], set[str]()
-    for cell in _cells(header, launches):
+    launches: dict[Hashable, Launch] = {}
+    layout = _wide_cells if header.index("Metric Name") is None else _long_cells
+    used, samples = [], set[str]()
+    for cell in layout(header, _rows(header, launches)):
         if len(samples) < _MOST_SAMPLES and cell.unit:
             samples.add(cell.text)  # any metric may show which decimal mark is in use
         if cell.metric == DEVICE_NAME:
             cell.launch.device = cell.text
         elif is_used(cell.metric, cell.unit):
-            cells.append(cell)
-            samples.add(cell.text)
+            used.append(cell)
     mark = decimal_mark(samples)
-    for cell in cells:
+    for cell in used:
         try:
             value = _value(cell, mark)
         except ValueError as problem:
@@ -68,37 +75,45 @@ def read_launches(header: Header) -> list[Launch]:
     return list(launches.values())
 
 
-def _cells(
-    header: Header, launches: dict[tuple[object, ...], Launch]
-) -> Iterator[_Cell]:
-    """Every metric of every launch. Adds to `launches` each one that it meets."""
-    identity = [
-        header.index(name) for name in ("ID", "Kernel Name", "CC", "Process ID")
-    ]
-    long = [header.index(f"Metric {part}") for part in ("Name", "Unit", "Value")]
-    units: list[str] | None = None
-    repeats = 0  # of the header, after which the IDs start again
-    for line, row in header.rows():
-        number, kernel, capability, process = (_at(row, index) for index in identity)
-        if row == header.names:
-            units, repeats = None, repeats + 1
-        elif not (number[:1].isdigit() and kernel):
-            if units is None and any(row) and not (number or kernel):
-                units = row
-        else:
-            key = repeats, process, number, kernel
+def _rows(header: Header, launches: dict[Hashable, Launch]) -> Iterator[_Row]:
+    """The rows that belong to a launch. Adds each new launch to `launches`."""
+    columns = [header.index(name) for name in ("ID", "Kernel Name", "CC", "Process ID")]
+    units = None
+    headers = 1  # where exports were joined, the IDs start again below each header
+    for line, cells in header.rows():
+        number, kernel, capability, process = [_at(cells, index) for index in columns]
+        if number[:1].isdigit() and kernel:
+            key = headers, process, number, kernel
             if key not in launches:
                 launches[key] = Launch(sys.intern(kernel), capability)
-            if long[0] is not None:
-                yield _Cell(launches[key], line, *(_at(row, i) for i in long))
-            elif units is None:
-                raise InputError(
-                    f"{header.path} lacks the row of units below its header. Export "
-                    "it again with `ncu --csv --page raw`."
-                )
-            else:
-                for cell in zip(header.names, units, row, strict=False):
-                    yield _Cell(launches[key], line, *cell)
+            yield _Row(launches[key], line, cells, units)
+        elif cells == header.names:
+            units, headers = None, headers + 1
+        elif units is None and any(cells) and not (number or kernel):
+            units = cells
+
+
+def _long_cells(header: Header, rows: Iterable[_Row]) -> Iterator[_Cell]:
+    columns = [header.index(f"Metric {part}") for part in ("Name", "Unit", "Value")]
+    for launch, line, cells, _ in rows:
+        yield _Cell(launch, line, *[_at(cells, index) for index in columns])
+
+
+def _wide_cells(header: Header, rows: Iterable[_Row]) -> Iterator[_Cell]:
+    # There may be thousands of columns. One launch's are enough of a sample.
+    columns = list(enumerate(header.names))
+    used = [
+        (i, name) for i, name in columns if name == DEVICE_NAME or is_used(name, "")
+    ]
+    for launch, line, cells, units in rows:
+        if units is None:
+            raise InputError(
+                f"{header.path} lacks the row of units below its header. Export it "
+                "again with `ncu --csv --page raw`."
+            )
+        for index, name in columns:
+            yield _Cell(launch, line, name, _at(units, index), _at(cells, index))
+        columns = used
 
 
 def _at(row: list[str], index: int | None) -> str:

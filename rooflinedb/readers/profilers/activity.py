@@ -76,9 +76,14 @@ def split_collectives(
 def by_device(events: Iterable[GpuEvent]) -> list[list[GpuEvent]]:
     """The events of each GPU that ran a kernel, in order of their start."""
     ordered = sorted(events, key=attrgetter("start_us"))
-    devices = list(grouped(ordered, attrgetter("device")).values())
-    working = [one for one in devices if not all(event.is_copy for event in one)]
-    return working or devices
+    gpus = dict.fromkeys(event.device for event in ordered if not event.is_copy)
+    first = next(iter(gpus), 0)
+
+    def gpu(event: GpuEvent) -> int | str:
+        # A copy may be listed under the host, or under a GPU that only holds data.
+        return event.device if event.device in gpus else first
+
+    return list(grouped(ordered, gpu).values())
 
 
 def timeline(devices: Sequence[Sequence[GpuEvent]]) -> Timeline:

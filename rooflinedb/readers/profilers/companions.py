@@ -19,7 +19,8 @@ _SUPERSEDED_BY = {
 }
 # rocprof's statistics of API calls, copies and domains have the header of kernels'.
 OTHER_STATISTICS = re.compile(
-    r"(api|hip|hsa|copy|domain|marker|roctx|scratch_memory|allocation)_stats\.csv"
+    r"(\.(hip|hsa|copy|roctx)|(^|_)(api|hip|hsa|domain|marker|scratch_memory"
+    r"|memory_copy|memory_allocation))_stats\.csv"
 )
 
 

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -22,7 +23,7 @@ BLOCK = MIB
 _WORTH_A_BAR = 4 * MIB
 # Enough of a gzipped file to tell how well the rest of it is packed.
 _SAMPLE = 64 * MIB
-_PLAUSIBLE_YEARS = range(2018, 2100)
+_EARLIEST = datetime(2018, 1, 1, tzinfo=UTC)
 
 
 def blocks(path: Path, most: int | None = None) -> Iterator[bytes]:
@@ -81,6 +82,6 @@ def start_of_json(path: Path) -> bytes:
 
 def dated(report: Report, epoch_us: float) -> Report:
     """With the time that the profiler recorded, which copying does not reset."""
-    if 1970 + epoch_us // (365.25 * 86400e6) not in _PLAUSIBLE_YEARS:
+    if not _EARLIEST.timestamp() < epoch_us / 1e6 < time.time() + 86400:
         return report  # the clock counted from something else, such as the boot
     return replace(report, written_at=datetime.fromtimestamp(epoch_us // 1e6, UTC))

@@ -48,7 +48,7 @@ def read_trace(path: Path) -> Report:
         idle_causes=idle_causes(trace, devices, timeline.idle_us) if launched else {},
         steps=_steps(trace, launched),
         rank=trace.rank,
-        device=_device(trace.devices, {events[0].device for events in devices}),
+        device=_device(trace.devices, {e.device for e in kept if not e.is_copy}),
         notes=(
             *_left_out(trace, earlier, lost),
             *_missing_detail(trace, kernels, bool(launched)),

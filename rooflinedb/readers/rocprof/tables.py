@@ -17,10 +17,10 @@ from rooflinedb.records import Report
 _STATISTICS: Columns = {
     "op": ("Name",),
     "calls": {"Calls": 1},
-    "total_us": {"TotalDurationNs": 1e-3, "Duration (Nsec)": 1e-3},
-    "std_us": {"StdDev": 1e-3, "STD_DEV": 1e-3},
-    "min_us": {"MinNs": 1e-3, "Min (Nsec)": 1e-3},
-    "max_us": {"MaxNs": 1e-3, "Max (Nsec)": 1e-3},
+    "total_us": {"TotalDurationNs": 1e-3},
+    "std_us": {"StdDev": 1e-3},
+    "min_us": {"MinNs": 1e-3},
+    "max_us": {"MaxNs": 1e-3},
 }
 _TRACE: Columns = {
     "op": ("Kernel_Name",),
@@ -74,7 +74,9 @@ def _with_whole_names(header: Header) -> Iterator[Line]:
     for line, cells in header.rows():
         parts = len(cells) - len(header.names) + 1
         name = ", ".join(cells[:parts])
-        is_split = parts > 1 and name.endswith((")", ">", "]", ".kd", "const"))
+        is_split = (
+            parts > 1 and re.search("[(<]", cells[0]) and not cells[parts - 1].isdigit()
+        )
         yield line, [name, *cells[parts:]] if name_comes_first and is_split else cells
 
 

@@ -107,10 +107,10 @@ def test_the_device_is_the_one_that_was_used():
 
 
 def test_several_gpus_share_one_timeline():
-    copy = ran("Memcpy", 20, 1, cat="gpu_memcpy", device=2)
+    copy = ran("Memcpy", 110, 4, cat="gpu_memcpy", device=2)
     report = read([*ran("k", 10, 100), *ran("k", 30, 40, device=1), *copy])
     assert times(report)["k"] == (2, 140)
-    assert report.timeline == Timeline(70, 0, 0, 30)
+    assert report.timeline == Timeline(70, 0, 2, 32)
     assert "It covers 2 GPUs" in report.notes[-1]
 
 
