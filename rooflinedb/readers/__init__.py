@@ -33,6 +33,13 @@ _MISHAPS = {
     b"version https://git-lfs": "is a Git LFS pointer. Run `git lfs pull`",
 }
 
+# The profilers' own formats, which only their tools can read, and how to export each.
+_EXPORTS = {
+    ".nsys-rep": "nsys export --type sqlite FILE",
+    ".qdrep": "nsys export --type sqlite FILE",
+    ".ncu-rep": "ncu --import FILE --csv --page raw",
+}
+
 
 class Reader(Protocol):
     """What a reader's module has."""
@@ -145,6 +152,10 @@ def _refuse(path: Path) -> NoReturn:
     for mark, problem in _MISHAPS.items():
         if start.startswith(mark) and not is_workbook(path):
             raise InputError(f"{path} {problem}.")
+    if command := _EXPORTS.get(path.suffix):
+        raise InputError(
+            f"{path} is in a profiler's own format. Give what `{command}` writes."
+        )
     *formats, last = READERS.values()
     raise InputError(
         f"{path} is no perf report: no table of kernel times was found in it. Give "

@@ -8,6 +8,12 @@ from rooflinedb.readers.pytorch.events import NO_ARGS, Event
 from rooflinedb.readers.pytorch.inputs import arguments_of, inputs_of
 from rooflinedb.text import clean
 
+# How recent releases, and so the reports of TraceLens, spell what earlier ones record.
+_NAMES = {"all_reduce": "allreduce", "_all_gather_base": "_allgather_base"}
+_TYPES = {"fp64": "Double", "fp32": "Float", "fp16": "Half", "bf16": "BFloat16"}
+_TYPES |= {"int64": "Long", "int32": "Int", "int16": "Short", "int8": "Char"}
+_TYPES |= {"bool": "Bool"}
+
 
 class Message(NamedTuple):
     """Which collective it was, and the type and size of its input."""
@@ -25,7 +31,11 @@ def message_in(event: Event) -> Message | None:
     if event.name and event.name.startswith("nccl:"):
         first = arguments_of(inputs_of(event)).at(0)
         elements = math.prod(first.shape) if first.shape else None
-        return _message(event.name.removeprefix("nccl:"), first.dtype, elements)
+        name = event.name.removeprefix("nccl:")
+        dtype = _TYPES.get(first.precision or "", first.dtype)
+        if first.dtype == "unsignedchar":
+            dtype = "Byte"
+        return _message(_NAMES.get(name, name), dtype, elements)
     return None
 
 

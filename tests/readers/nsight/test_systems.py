@@ -154,3 +154,9 @@ def test_too_many_events_are_refused(monkeypatch):
     monkeypatch.setattr(sqlite, "MAX_EVENTS", 1)
     with pytest.raises(InputError, match="limit of 1 events"):
         read_report(export(EXPORT))
+
+
+def test_a_report_in_the_format_of_the_tool_says_how_to_export_it():
+    Path("r.nsys-rep").write_bytes(bytes(range(256)))
+    with pytest.raises(InputError, match="nsys export --type sqlite"):
+        read_report(Path("r.nsys-rep"))

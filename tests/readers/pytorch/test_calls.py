@@ -137,7 +137,7 @@ def test_sites_name_the_modules_and_the_phase():
 
 def test_a_collective_is_described_by_whichever_event_knows_it():
     stated = {"Collective name": "allreduce", "In msg nelems": 100, "dtype": "BFloat16"}
-    inputs = {"Input Dims": [[5, 10]], "Input type": ["float"]}
+    inputs = {"Input Dims": [[5, 10]], "Input type": ["unsigned char"]}
     report = read(
         [
             *ran("ncclDevKernel_AllReduce", 10, 1, args=stated),
@@ -145,8 +145,8 @@ def test_a_collective_is_described_by_whichever_event_knows_it():
             annotation("nccl:all_reduce", 105, 140),
             *ran("rccl_main_kernel", 110, 2),
             op("record_param_comms", 200, 250),
-            annotation("nccl:broadcast", 205, 240, inputs),
-            *ran("ncclKernel_Broadcast", 210, 4),
+            annotation("nccl:all_reduce", 205, 240, inputs),
+            *ran("ncclKernel_AllReduce", 210, 4),
             annotation("nccl:barrier", 305, 340),
             *ran("ncclKernel_AllReduce", 310, 8),
             *ran("ncclKernel_SendRecv", 400, 16),
@@ -155,7 +155,7 @@ def test_a_collective_is_described_by_whichever_event_knows_it():
     )
     assert set(report.collectives) == {
         Collective("allreduce", "BFloat16", 200, 2, 3),
-        Collective("broadcast", "float", 200, 1, 4),
+        Collective("allreduce", "Byte", 50, 1, 4),
         Collective("barrier", None, None, 1, 8),
         Collective("ncclKernel_SendRecv", None, None, 1, 16),
     }
