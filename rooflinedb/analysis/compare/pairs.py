@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 from typing import Literal
 
@@ -48,12 +49,12 @@ class Pair(Result):
     bound_change_cause: Public[str | None] = None
     notes: Public[tuple[str, ...]] = ()
 
-    @property
+    @cached_property
     def sides(self) -> list[Kernel]:
         """The baseline's kernel and then the candidate's, as far as they exist."""
         return [kernel for kernel in (self.baseline, self.candidate) if kernel]
 
-    @property
+    @cached_property
     def kernel(self) -> Kernel:
         """The candidate's side, where there is one."""
         return self.sides[-1]

@@ -48,15 +48,14 @@ def read(path: Path) -> Report:
             f"{path} has no FLOP or memory counters in a pmc_perf.csv, "
             f"results_*.csv or pmc_perf_*.csv. {_COLLECT}."
         )
-    launches = {
-        launch: calls_of([numbered[n] for n in sorted(numbered)], workload.has_passes)
-        for launch, numbered in workload.launches.items()
-        if any(dispatch.rows_by_ns for dispatch in numbered.values())
-    }
+    launches = [
+        (kernel, calls_of(dispatches, workload.has_passes))
+        for kernel, dispatches in workload.alike()
+    ]
     by_kernel = defaultdict(list)
-    for launch, calls in launches.items():
+    for kernel, calls in launches:
         if calls.times_us:
-            by_kernel[launch.kernel].append(calls)
+            by_kernel[kernel].append(calls)
     if not by_kernel:
         raise InputError(
             f"The timestamps in {path} give no duration: they are missing, or a "
@@ -70,7 +69,7 @@ def read(path: Path) -> Report:
         observations=rows,
         profile=read_ceilings(book, machine),
         notes=(
-            *_untimed(list(launches.values())),
+            *_untimed([calls for _, calls in launches]),
             *_uneven(by_kernel, workload.has_passes),
             *_unknown_work(rows, machine.architecture, workload),
         ),

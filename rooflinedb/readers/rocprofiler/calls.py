@@ -1,7 +1,7 @@
 """Makes one observation of a kernel's dispatches, whichever counters each one has.
 
-The formulas are linear, so a launch's mean work is the work of its mean counters. That
-holds as well where passes launched differently, or counters took turns.
+The formulas are linear, so the mean work of calls is the work of their mean counters.
+That holds as well where passes launched differently, or counters took turns.
 """
 
 from collections import Counter, defaultdict
@@ -15,7 +15,7 @@ from rooflinedb.records import Arguments, Observation, Reported, Timing
 
 
 class Calls(NamedTuple):
-    """The calls of a kernel at one size, in one run of the program."""
+    """Alike calls of a kernel, in one run of the program."""
 
     times_us: list[float]
     counters: Counters  # of the mean call
@@ -24,7 +24,7 @@ class Calls(NamedTuple):
 
 
 def calls_of(dispatches: Sequence[Dispatch], has_passes: bool) -> Calls:
-    """From the dispatches of one launch, in the order of their numbers."""
+    """From dispatches that are alike, in the order of their numbers."""
     having = defaultdict(list)
     for dispatch in dispatches:
         for name in dispatch.counters:

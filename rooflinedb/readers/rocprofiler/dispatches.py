@@ -23,10 +23,10 @@ from rooflinedb.readers.tabular.table import Columns, Line, Row, Table
 _COLUMNS: Columns = {
     "op": ("Kernel_Name",),
     "dispatch": ("Dispatch_ID", "Index"),
-    "gpu": ("GPU_ID",),
-    "grid": ("Grid_Size", "grd"),
-    "workgroup": ("Workgroup_Size", "wgr"),
-    "lds": ("LDS_Per_Workgroup", "lds"),
+    "gpu": {"GPU_ID": 1},
+    "grid": {"Grid_Size": 1, "grd": 1},
+    "workgroup": {"Workgroup_Size": 1, "wgr": 1},
+    "lds": {"LDS_Per_Workgroup": 1, "lds": 1},
     "start": {"Start_Timestamp": 1, "BeginNs": 1},
     "end": {"End_Timestamp": 1, "EndNs": 1},
     "counter": ("Counter_Name",),
@@ -37,14 +37,16 @@ _SAME_RUN = ("op", "dispatch", "gpu", "grid", "workgroup", "lds", "start", "end"
 _MERGED = re.compile("pmc_perf", re.IGNORECASE)
 _PASS = re.compile("(results|pmc_perf|SQC?)_.*", re.IGNORECASE)
 
+Number = tuple[float, float]  # of a dispatch, and of its GPU
+
 
 class Launch(NamedTuple):
-    """A kernel at one size. Its dispatches are taken to do much the same work."""
+    """A kernel at one size."""
 
     kernel: str
-    grid: str
-    workgroup: str
-    lds: str
+    grid: float | None
+    workgroup: float | None
+    lds: float | None
 
 
 @dataclass(slots=True)
@@ -62,18 +64,16 @@ class Dispatch:
 
 
 class Workload:
-    """The dispatches of each launch, by GPU and number, with the wanted counters."""
+    """The dispatches of each launch, by their numbers, with the wanted counters."""
 
     def __init__(self, book: CsvFiles, wanted: Collection[str]) -> None:
-        self.launches: dict[Launch, dict[tuple[str, float], Dispatch]] = defaultdict(
-            dict
-        )
+        self._launches: dict[Launch, dict[Number, Dispatch]] = defaultdict(dict)
         self.collected: set[str] = set()
         # Whether the program ran several times, each time for some of the counters.
         self.has_passes = False
         self._book = book
         self._wanted = {name: name for name in wanted}  # one string for all dispatches
-        self._starts: dict[tuple[str, float], tuple[Launch, str]] = {}
+        self._starts: dict[Number, tuple[Launch, float | None]] = {}
         self._count = 0
 
         merged, passes = _files(book)
@@ -84,6 +84,22 @@ class Workload:
             self._wanted = {name: name for name in wanted if name not in self.collected}
             if self._may_add_counters(sheet):
                 self._read(sheet, is_timed=False)
+
+    def alike(self) -> Iterator[tuple[str, list[Dispatch]]]:
+        """Each kernel's dispatches that may stand in for one another, in their order.
+
+        Passes are joined by a kernel's name alone, as the vendor joins them. Within one
+        run of the program, only dispatches of the same size are alike.
+        """
+        groups: dict[tuple[str, Launch | None], list[tuple[Number, Dispatch]]]
+        groups = defaultdict(list)
+        for launch, numbered in self._launches.items():
+            size = None if self.has_passes else launch
+            groups[launch.kernel, size] += numbered.items()
+        for (kernel, _), group in groups.items():
+            dispatches = [dispatch for _, dispatch in sorted(group, key=itemgetter(0))]
+            if any(dispatch.rows_by_ns for dispatch in dispatches):
+                yield kernel, dispatches
 
     def _may_add_counters(self, sheet: str) -> bool:
         columns = {**_COLUMNS, "wanted": (*self._wanted, "Counter_Name")}
@@ -108,13 +124,13 @@ class Workload:
 
     def _dispatch(self, row: Row) -> Dispatch:
         launch = Launch(
-            kernel_name(row.text("op")), *map(row.text, ("grid", "workgroup", "lds"))
+            kernel_name(row.text("op")), *map(row.figure, ("grid", "workgroup", "lds"))
         )
-        key = row.text("gpu"), row.number("dispatch") or 0
-        run = launch, row.text("start")
+        key = row.number("dispatch") or 0, row.figure("gpu") or 0
+        run = launch, row.number("start")
         if self._starts.setdefault(key, run) != run:
             self.has_passes = True
-        dispatches = self.launches[launch]
+        dispatches = self._launches[launch]
         if key not in dispatches:
             self._count += 1
             if self._count > limits.MAX_DISPATCHES:

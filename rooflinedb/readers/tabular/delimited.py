@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
 _NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
 _DELIMITERS = ",;\t"
 _TOP_BYTES = limits.MIB
+_BLOCK = 2**16  # characters that are decoded at a time, with the rest of their line
 
 _Opener = Callable[[], AbstractContextManager[Any]]
 
@@ -69,17 +70,19 @@ class CsvFiles(Book):
         return self._grid(name, delimiter, partial(open_bytes, file), encoding)
 
     def _grid(self, name: str, delimiter: str, opened: _Opener, encoding: str) -> Grid:
-        def lines() -> Iterator[str]:
-            last = "\n"
+        def blocks() -> Iterator[io.StringIO]:
+            end = "\n"
             with opened() as stream:
                 text = io.TextIOWrapper(stream, encoding, "replace", newline="")
-                for last in iter(partial(text.readline, limits.MAX_LINE_BYTES), ""):
-                    if len(last) == limits.MAX_LINE_BYTES:
+                while block := text.read(_BLOCK):
+                    rest = text.readline(limits.MAX_LINE_BYTES)
+                    if len(rest) == limits.MAX_LINE_BYTES:
                         raise _too_long(self.files[name])
-                    yield last
-            grid.ends_mid_line = not last.endswith(("\n", "\r"))
+                    end = (rest or block)[-1]
+                    yield io.StringIO(block + rest, newline="")
+            grid.ends_mid_line = end not in "\r\n"
 
-        grid = Grid(_split(lines(), delimiter), delimiter)
+        grid = Grid(_split(chain.from_iterable(blocks()), delimiter), delimiter)
         return grid
 
     def where(self, name: str) -> str:

@@ -125,7 +125,9 @@ def _perfetto_gpus(book: Book) -> int:
     columns = spellings.GPU_COLUMNS
     for sheet in named(book, spellings.GPU_SHEETS):
         if table := find_table(book, sheet, columns, list(columns)):
-            return len({row.text("gpu") for row in table.rows if row.figure("calls")})
+            # The sheet also has rows for all GPUs together, without a number.
+            gpus = {row.figure("gpu") for row in table.rows if row.figure("calls")}
+            return max(len(gpus - {None}), 1)
     return 0
 
 

@@ -142,7 +142,7 @@ TIMELINE_ROWS = {
     "total": ("total_time",),
 }
 
-GPU_COLUMNS: Columns = {"gpu": ("GPU ID",), "calls": {"Total count": 1}}
+GPU_COLUMNS: Columns = {"gpu": {"GPU ID": 1}, "calls": {"Total count": 1}}
 
 COLLECTIVE_COLUMNS: Columns = {
     "op": ("Collective name",),

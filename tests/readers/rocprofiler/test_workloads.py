@@ -200,6 +200,14 @@ def test_passes_that_number_their_dispatches_differently():
     assert (work(report), report.notes) == ({"a": (2, 2, 384, BYTES)}, ())
 
 
+def test_passes_are_joined_by_name_whatever_the_size():
+    report = read(
+        pmc_perf_0=a_pass("a", FLOPS | {"Grid_Size": 8}),
+        pmc_perf_1=a_pass("a", MEMORY | {"Grid_Size": 9}),
+    )
+    assert work(report) == {"a": (1, 1, 384, BYTES)}
+
+
 def test_counters_that_take_turns():
     rows = a_pass("a", FLOPS) + a_pass("a", MEMORY, 1) + a_pass("ab", FLOPS, 2)
     report = read(pmc_perf=row_per_counter(rows))

@@ -129,7 +129,7 @@ def test_a_wide_header_is_refused_before_its_rows_are_filled():
 
 def test_a_line_is_limited(monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 100)
-    Path("t.csv").write_text("name,time_us\nk,1" + "," * 100)
+    Path("t.csv").write_text("name,time_us\nk,1" + "," * 100_000)
     with pytest.raises(InputError, match="a line that is longer"):
         read_report(Path("t.csv"))
 

@@ -214,7 +214,10 @@ def test_a_report_from_a_perfetto_trace():
         {"Total Time": "ignored", "Instances": 2, "Name": "k", "Total Time (ns)": ns}
         for ns in (6000, 10_000)
     ]
-    gpus = [{"GPU ID": gpu, "Total count": n} for gpu, n in enumerate([2, 2, 0])]
+    gpus = [
+        {"GPU ID": gpu, "Total count": n}
+        for gpu, n in [(0, 2), (1, 2), (2, 0), ("ALL", 4)]
+    ]
     report = read(kernel_summary=rows, category_summary=gpus)
     assert (report.observations[0].timing[:2], report.ranks) == ((2, 8), 2)
     assert "under 5 µs" in report.notes[1]
