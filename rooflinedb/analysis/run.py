@@ -6,12 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypedDict
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity
-from rooflinedb.analysis.diagnosis.opportunities import (
-    RULES,
-    SUITE_RULES,
-    TIMELINE_RULES,
-    find_opportunities,
-)
 from rooflinedb.analysis.diagnosis.warnings import OUTDATED, run_warnings
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.modules import Module, time_by_module, time_by_phase
@@ -130,11 +124,11 @@ class RunAnalysis(Result):
         if self.whole:
             chosen = {kernel.id for kernel in self.kernels}
             return [one for one in self.whole.opportunities if chosen & {*one.kernels}]
-        rules = SUITE_RULES if self.run.suite else RULES
-        if self.outdated:  # it has no limiters, so a host copy would look like tuning
-            rules = TIMELINE_RULES
+        # Imported here, since only `show` and the pages need the rules.
+        from rooflinedb.analysis.diagnosis.opportunities import find_opportunities
+
         case = Case(self.run, self.profile, self.kernels, self.collectives, self.ranks)
-        return find_opportunities(case, rules)
+        return find_opportunities(case, self.outdated)
 
     @cached_property
     def modules(self) -> Public[list[Module]]:

@@ -4,7 +4,6 @@ from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.analysis.selection import Selection
 from rooflinedb.errors import InputError
 from rooflinedb.output.documents.comparison import comparison_document
-from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.model import Medium
 from rooflinedb.records import CallSite, Timeline
 from tests.support import analysed, gemm, timed
@@ -58,32 +57,6 @@ def test_a_selection_of_nothing_names_the_choices(selection, words):
 def test_modules_need_call_stacks():
     with pytest.raises(InputError, match="with_stack=True"):
         analysed([gemm()]).only(Selection(module="Net"))
-
-
-def test_the_document_leads_with_wall_time_and_opportunities():
-    document = run_document(RUN)
-    assert document.answer[0] == (
-        "1.00 ms of wall time, with 130 µs in 2 kernels. The GPU is idle for 87.0% and "
-        "computes for 13.0%."
-    )
-    assert document.answer[1].startswith("The most to win: up to 870 µs in idling")
-    for medium in (Medium.BRIEF, Medium.PAGE, Medium.SHEET):
-        tables = {table.title: table for table in document.tables_in(medium)}
-        assert next(iter(tables)) == "Opportunities"
-        assert "approximate" in tables["Modules"].note
-
-
-def test_the_document_of_a_selection_lists_gpu_kernels():
-    document = run_document(RUN.only(Selection(category="gemm")))
-    assert "100 µs, or 76.9% of the kernel time" in document.answer[0]
-    assert document.tables_in(Medium.BRIEF)[1].rows == [(1, "tile_64")]
-
-
-def test_the_document_of_a_suite_adds_nothing_up():
-    document = run_document(analysed([SHARED, STEP], tags={"suite": True}))
-    assert document.answer[0] == "A suite of 2 independent benchmarks."
-    assert "130" not in " ".join(document.answer)
-    assert "Limits" not in [table.title for table in document.tables_in(Medium.PAGE)]
 
 
 def test_a_comparison_gives_the_change_by_module_and_phase():

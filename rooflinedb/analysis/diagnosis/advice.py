@@ -10,6 +10,7 @@ from rooflinedb.records import Observation, Placement, Work
 
 # From this efficiency on, tuning has little left to give.
 NEAR_ROOF_PCT = 80
+_FAR_FROM_ROOFS_PCT = 15
 # With so few rows, a product takes as long as reading its other matrix does.
 _FEW_ROWS = 128
 _SMALL_TRANSFER_BYTES = 2**16
@@ -61,7 +62,7 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
     """None for a kernel of whose limit nothing is known."""
     if signs.is_transfer(observed, work):
         return _transfer(observed, work)
-    if placement.limiter is None:
+    if not (placement.limiter or placement.bound_type):  # older runs have no limiters
         return None
     if placement.limiter == "launch":
         return Advice(
@@ -71,7 +72,8 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
         )
     if placement.efficiency_pct is None:
         return Advice(
-            "Ops of its kind are limited by memory, but its bytes are unknown.",
+            f"Ops of its kind are limited by {placement.limiter}, but its own work is "
+            "unknown.",
             _remedy(observed, work, placement),
         )
     return Advice(_standing(work, placement), _remedy(observed, work, placement))
@@ -143,6 +145,11 @@ def _remedy(observed: Observation, work: Work, placement: Placement) -> str:
         return (
             'torch.compile wrote it: try mode="max-autotune", or inputs that are '
             "contiguous."
+        )
+    if work.family is None and (placement.efficiency_pct or 0) < _FAR_FROM_ROOFS_PCT:
+        return (
+            "It is so far under both roofs that neither may be its limit. Look at its "
+            "occupancy, its access pattern and its integer arithmetic."
         )
     generic = _BY_BOTTLENECK[placement.bottleneck or "memory"]
     return _BY_FAMILY.get(work.family or "", generic)

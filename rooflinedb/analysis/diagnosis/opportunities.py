@@ -39,8 +39,11 @@ SUITE_RULES: Sequence[Rule] = (tuning.alignment, tuning.tuning)
 _WORTH_LISTING = 0.01
 
 
-def find_opportunities(case: Case, rules: Sequence[Rule]) -> list[Opportunity]:
+def find_opportunities(case: Case, outdated: bool) -> list[Opportunity]:
     """What the rules find, from the largest saving down."""
+    rules = SUITE_RULES if case.run.suite else RULES
+    if outdated:  # its limiters are missing, so a host copy would look like tuning
+        rules = TIMELINE_RULES
     exposed = _exposed_share(case)
     found: list[Opportunity] = []
     for rule in rules:

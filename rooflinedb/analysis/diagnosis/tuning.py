@@ -95,8 +95,11 @@ def _lack(kernel: Kernel, case: Case) -> tuple[str, str]:
             f"{case.profile.name} has no ceiling for {spec}",
             "Add one to the profile.",
         )
+    if kernel.op.startswith("aten::") and not kernel.input_dims:
+        remedy = "Profile with record_shapes=True, and give `show` the trace itself."
+        return "Its arguments are not given", remedy
     if kernel.diagnosis:
-        return "Its bytes are not given", kernel.diagnosis.remedy
+        return "Its work is not given", kernel.diagnosis.remedy
     return (
         "Its work is not given",
         "Measure it with hardware counters (rocprofiler-compute or Nsight Compute).",

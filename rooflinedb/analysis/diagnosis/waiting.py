@@ -26,9 +26,15 @@ _CAUSES = {
         "Launch fewer kernels: fuse them, or capture a CUDA or HIP graph.",
     ),
 }
+_LOOK_AT_THE_HOST = (
+    "Look for data loading, synchronisation and other work on the host, above all "
+    "between the steps. `show` on a PyTorch trace tells which."
+)
 # A host issues an op in some tens of µs, so it keeps ahead of calls longer than this.
 _SHORT_CALL_US = 50
 _MANY_CALLS = 100
+# Even under a profiler, issuing one op does not take this long.
+_LONGEST_ISSUE_US = 200
 # A collective this many times slower per byte than its like is waiting, not sending.
 _WAITING_FACTOR = 5
 _COLLECTIVE_OP = re.compile(
@@ -50,7 +56,7 @@ def idling(case: Case) -> Iterator[Opportunity]:
         part = percent(share(run.idle_causes[cause], idle_us))
         evidence += f" For {part} of that, {reason}."
     else:
-        sign, remedy = _idle_by_calls(case)
+        sign, remedy = _idle_by_calls(case, idle_us)
         evidence += sign
     caveat = " Profiling slows the host, so confirm the wall time without it."
     # Ranks wait for a straggler inside their collectives, and otherwise by idling.
@@ -63,11 +69,16 @@ def idling(case: Case) -> Iterator[Opportunity]:
     yield Opportunity("idle", idle_us, "idling", evidence, remedy + caveat)
 
 
-def _idle_by_calls(case: Case) -> tuple[str, str]:
+def _idle_by_calls(case: Case, idle_us: float) -> tuple[str, str]:
     """Without the gaps themselves, only the length of the calls hints at a cause."""
     calls = sum(kernel.calls for kernel in case.kernels)
     mean_us = time_of(case.kernels) / calls
     replayed = any("GraphLaunch" in kernel.op for kernel in case.kernels)
+    if calls >= _MANY_CALLS and idle_us / calls > _LONGEST_ISSUE_US:
+        sign = (
+            f" That is {duration(idle_us / calls)} a call, more than launches explain."
+        )
+        return sign, _LOOK_AT_THE_HOST
     if mean_us < _SHORT_CALL_US and calls >= _MANY_CALLS and not replayed:
         return (
             f" Its {calls:,.0f} calls take {duration(mean_us)} on average, so the host "
@@ -75,11 +86,7 @@ def _idle_by_calls(case: Case) -> tuple[str, str]:
             "Try CUDA or HIP graphs or a larger batch, unless the trace shows other "
             "work on the host in the gaps.",
         )
-    return (
-        "",
-        "Look between the steps for data loading, synchronisation and other work on "
-        "the host. A PyTorch trace, given to `show`, tells which.",
-    )
+    return "", _LOOK_AT_THE_HOST
 
 
 def exposed_communication(case: Case) -> Iterator[Opportunity]:
@@ -116,7 +123,8 @@ def _slowness(one: Collective, collectives: Sequence[Collective]) -> float:
     """Its time per byte over that of its kind, among messages of a like size."""
 
     def us_per_byte(collective: Collective) -> float:
-        return collective.total_us / collective.calls / (collective.message_bytes or 1)
+        sent = collective.calls * (collective.message_bytes or 0)
+        return collective.total_us / (sent or 1)
 
     size = one.message_bytes or 0
     peers = [

@@ -107,9 +107,10 @@ def _one_die(run: Run, profile: Profile) -> Iterator[str]:
 
 def _low_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[str]:
     specs = {kernel.compute_spec for kernel in kernels if kernel.flops}
-    for ceiling in sorted(set(filter(None, map(profile.ceiling, specs))), key=str):
+    used = set(map(profile.ceiling, specs))
+    for ceiling in profile.ceilings.values():
         measured, peak = ceiling.measured, ceiling.theoretical
-        if measured and peak and measured < FAR_UNDER * peak:
+        if ceiling in used and measured and peak and measured < FAR_UNDER * peak:
             yield (
                 f"The measured {ceiling.compute_spec} ceiling of {profile.name}, "
                 f"{number(measured)} TFLOP/s, is far under the data sheet's "

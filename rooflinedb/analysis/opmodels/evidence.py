@@ -7,12 +7,15 @@ from rooflinedb.records import CUT_SHORT, Family, Observation
 
 Names = tuple[str, ...]
 
+# A name may run to kilobytes of C++, which are slow to search. Its start tells most.
+_START = 128
+
 _TRANSFER = re.compile(
     r"(memcpy|copy)[\W_]{0,2}(unified )?"
     r"(HtoD|DtoH|PtoP|H2D|D2H|host.?to.?device|device.?to.?host)",
     re.IGNORECASE,
 )
-_TF32 = re.compile(r"tf32|xf32|tensorop_s\d+(gemm|[fdw]\w+)_(?!bf16|f16)|_S_MX_")
+_TF32 = re.compile(r"tf32|xf32|tensorop|nvjet_sss|_S_MX_")
 # Sixteen-bit activations with narrower weights, which are widened to be multiplied.
 _WIDENED = re.compile(r"(bf16|fp16)x(?:mx)?fp[48]|a16w(?:fp)?[48]|w[48]a16", re.I)
 _ALIGNMENT = re.compile(r"align([12])(?!\d)")
@@ -23,7 +26,9 @@ _LISTED_TYPE = re.compile(
 # Kernel templates that only ever stream through memory, whatever op they serve.
 _FAMILIES: dict[Family, re.Pattern[str]] = {
     "optimiser": re.compile(r"multi_tensor_apply_kernel|^triton_for_"),
-    "gather": re.compile(r"index_elementwise_kernel|gather_kernel|indexSelect"),
+    "gather": re.compile(
+        r"index_elementwise_kernel|gather_kernel|indexSelect|split_embedding"
+    ),
     "pointwise": re.compile(r"elementwise_kernel|^triton_poi_"),
     "reduction": re.compile(r"native::reduce_kernel|^triton_(red|per)_"),
     "normalisation": re.compile(r"native::.{0,40}(batch|layer)_norm_\w*kernel"),
@@ -58,23 +63,28 @@ def names_of(observed: Observation) -> Names:
 @lru_cache(maxsize=16384)
 def transfers(names: Names) -> Names:
     """Those that copy between the GPU and the host, or another GPU."""
-    return tuple(name for name in names if _TRANSFER.search(name))
+    return tuple(
+        name for name in names if len(name) < _START and _TRANSFER.search(name)
+    )
 
 
 @lru_cache(maxsize=16384)
 def family_shown(names: Names) -> Family | None:
     """The family of the first, if all of them are known to stream through memory."""
-    families = [
-        next((family for family, form in _FAMILIES.items() if form.search(name)), None)
-        for name in names
-    ]
+    families = [_streaming_family(name[:_START]) for name in names]
     return families[0] if all(families) else None
+
+
+@lru_cache(maxsize=4096)
+def _streaming_family(start: str) -> Family | None:
+    found = (family for family, form in _FAMILIES.items() if form.search(start))
+    return next(found, None)
 
 
 @lru_cache(maxsize=16384)
 def matrix_family(names: Names) -> Family | None:
     """The kind of matrix work that names speak of. It chooses advice, never work."""
-    text = " ".join(name[:200] for name in names)
+    text = " ".join(name[:_START] for name in names)
     found = (family for family, form in _MATRIX_FAMILIES.items() if form.search(text))
     return next(found, None)
 
@@ -109,10 +119,10 @@ def built_for(name: str) -> str | None:
 
     A bare `sm` is some NVIDIA GPU.
     """
-    if found := _AMD_TARGET.search(name):
+    if ("_ISA" in name or "gfx" in name) and (found := _AMD_TARGET.search(name)):
         # Tensile writes gfx90a as 90a or, in decimal, as 9010.
         return "gfx90a" if found[1] + found[2] == "9010" else f"gfx{found[1]}"
-    if found := _NVIDIA_TARGET.search(name):
+    if found := _NVIDIA_TARGET.search(name, 0, _START // 2):
         return f"sm{found[1]}"
     return next(
         (sm for word, sm in _NVIDIA_NAMES.items() if name.startswith(word)), None

@@ -57,10 +57,11 @@ def put_rows(call: Call, source: int, adds: bool = False) -> Cost:
 
 
 def embedding_backward(call: Call, rows: int) -> Cost:
-    """Writes the gradient of the whole table, whose `rows` an argument gives."""
+    """Writes a row for each index, of a table that another op has zeroed."""
     grad, index = call.at(0), call.at(1)
-    table = call.at(rows).value * grad.shape[-1] * width(grad)
-    return on_vector_unit(grad, elements(grad), read([grad, index]) + table)
+    touched = min(call.at(rows).value, elements(index))
+    moved = read([grad, index]) + touched * grad.shape[-1] * width(grad)
+    return on_vector_unit(grad, elements(grad), moved)
 
 
 def sample_grid(call: Call) -> Cost:

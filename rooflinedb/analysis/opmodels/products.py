@@ -157,7 +157,7 @@ def convolution(call: Call, signature: str, transposed: bool = False) -> Cost:
             (n - 1) * step - 2 * pad + gap * (k - 1) + more + 1
             for n, k, step, pad, gap, more in sizes
         )
-        (groups,) = per_axis(given["groups"], 1)
+        (groups,) = per_axis(given["groups"], 1, default=1)
         outputs = batch * depth * groups * places
         flops = 2 * elements(image) * depth * math.prod(kernel)
     elif channels % depth == 0:

@@ -50,6 +50,7 @@ gemm("_C::cutlass_scaled_mm", products.matmul, signature="_ a b")
 gemm("_grouped_mm _scaled_grouped_mm", products.grouped_matmul)
 gemm("aiter::gemm_a16w16 vllm::rocm_unquantized_gemm vllm::rocm_unquantized_gemm_impl",
      products.linear, signature="a b bias")
+gemm("_weight_int8pack_mm", products.linear, signature="a b")
 gemm("mv dot vdot", products.matrix_vector)
 gemm("addmv", products.matrix_vector, first=1)
 _define("matmul", "other", "_cdist_forward", products.distances)
@@ -102,6 +103,8 @@ convolution("cudnn_convolution_add_relu miopen_convolution_add_relu",
 convolution("_conv_depthwise2d conv_depthwise3d slow_conv_dilated2d "
             "slow_conv_dilated3d",
             signature="input weight _ bias stride padding dilation")
+convolution("slow_conv_transpose2d slow_conv_transpose3d", transposed=True,
+            signature="input weight _ bias stride padding output_padding dilation")
 convolution("_slow_conv2d_forward", signature="input weight _ bias stride padding")
 convolution("cudnn_convolution_transpose", transposed=True,
             signature="input weight padding output_padding stride dilation groups")
@@ -116,7 +119,7 @@ UNARY = """
     hardsigmoid hardswish hardtanh i0 leaky_relu lgamma log log10 log1p log2
     log_sigmoid_forward logit mish nan_to_num neg rad2deg reciprocal relu round rsqrt
     sgn sigmoid sign silu sin sinc sinh softplus softshrink sqrt tan tanh threshold
-    trunc
+    trunc special_erfcx special_i0e special_i1 special_log_ndtr special_ndtri
 """
 BINARY = """
     add atan2 bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor
@@ -126,7 +129,8 @@ BINARY = """
     hardshrink_backward hardsigmoid_backward hardswish_backward hardtanh_backward
     leaky_relu_backward log_sigmoid_backward logit_backward mish_backward
     sigmoid_backward silu_backward softplus_backward softshrink_backward tanh_backward
-    threshold_backward
+    threshold_backward __ilshift__ __irshift__ gcd igamma igammac lcm logaddexp2
+    nextafter special_xlog1py
 """
 TERNARY = "addcdiv addcmul clamp lerp where"
 
@@ -156,7 +160,9 @@ elementwise("_C::rotary_embedding sgl_kernel::rotary_embedding",
 # An autograd node is given the gradient, and has saved one tensor like it.
 elementwise("GeluBackward0 ReluBackward0 SigmoidBackward0 SiluBackward0 TanhBackward0",
             stream, reads=(0, 0), writes=(0,), flops=1)
-elementwise("glu addr linalg_cross _thnn_fused_lstm_cell _thnn_fused_gru_cell "
+elementwise("binomial poisson _standard_gamma _sample_dirichlet rrelu_with_noise "
+            "_transform_bias_rescale_qkv glu addr linalg_cross "
+            "_thnn_fused_lstm_cell _thnn_fused_gru_cell "
             "_thnn_fused_lstm_cell_backward_impl _thnn_fused_gru_cell_backward "
             "fake_quantize_per_tensor_affine_cachemask _fused_moving_avg_obs_fq_helper")
 
@@ -169,6 +175,7 @@ reduce("cumsum cumprod _logcumsumexp _cummax_helper _cummin_helper",
        stream, reads=(0,), writes=(0,), flops=1)
 reduce("equal", stream, reads=(0, 1), flops=1)
 reduce("bincount histc segment_reduce", stream, reads=(0,), flops=1)
+reduce("_segment_reduce_backward renorm trace")
 _define("reduction", "other", "_fft_c2c _fft_c2r _fft_r2c", streams.fourier)
 
 norm = partial(_define, "normalisation", "NORM_fwd")
@@ -233,7 +240,8 @@ move(" ".join(f"{name}_backward" for name in RESAMPLING.split()),
 move("_C_cache_ops::reshape_and_cache _C_cache_ops::reshape_and_cache_flash "
      "sglang::store_cache", gathers.write_cache)
 move("arange linspace logspace eye randperm tril_indices triu_indices im2col col2im "
-     "unfold_backward repeat_interleave")
+     "unfold_backward repeat_interleave _jagged_to_padded_dense_forward "
+     "_padded_dense_to_jagged_forward")
 _define("transfer", "other", "_local_scalar_dense")
 
 gather = partial(_define, "gather", "other")
@@ -257,11 +265,13 @@ gather("index _unsafe_index index_fill masked_select masked_scatter nonzero "
        "grid_sampler_3d_backward cudnn_grid_sampler_backward searchsorted bucketize "
        "max_unpool2d max_unpool3d torchvision::roi_align "
        "torchvision::_roi_align_backward")
+gather("fbgemm::permute_pooled_embs fbgemm::permute_pooled_embs_auto_grad",
+       stream, reads=(0,), writes=(0,))
 
 sort = partial(_define, "sort", "other")
 sort("sort", stream, reads=(0,), writes=(0,), extra_bytes=INDEX_BYTES)
 sort("topk kthvalue median nanmedian mode multinomial _unique _unique2 unique_dim "
-     "unique_consecutive _coalesce isin")
+     "unique_consecutive unique_dim_consecutive _coalesce isin")
 
 pooling = partial(_define, "pooling", "other")
 pooling("max_pool2d_with_indices", streams.pool, axes=2, with_indices=True)
@@ -275,6 +285,7 @@ pooling("max_pool2d_with_indices_backward max_pool3d_with_indices_backward",
 pooling("adaptive_max_pool2d_backward adaptive_max_pool3d_backward",
         stream, reads=(0, 2), writes=(1,), flops=1)
 pooling("avg_pool2d_backward avg_pool3d_backward _adaptive_avg_pool2d_backward "
+        "adaptive_avg_pool3d_backward "
         "_adaptive_avg_pool3d_backward", stream, reads=(0,), writes=(1,), flops=1)
 
 loss = partial(_define, "loss", "other")
@@ -314,9 +325,3 @@ _GENERATED = {
 def model_of(op: str) -> Model | None:
     """The op's line of the table, if it has one."""
     return MODELS.get(op) or MODELS.get(op.removesuffix("_")) or _GENERATED.get(op[:11])
-
-
-def has_model(op: str) -> bool:
-    """Whether an op's arguments can give its work."""
-    model = model_of(op)
-    return bool(model and model.cost)

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from rooflinedb.analysis.opmodels import evidence, names
-from rooflinedb.analysis.opmodels.table import model_of
+from rooflinedb.analysis.opmodels.table import Model, model_of
 from rooflinedb.analysis.opmodels.tensors import UNFIT, Call, Cost, element_bytes
 from rooflinedb.records import Arguments, Family, Gemm, Observation, Work
 
@@ -18,6 +18,7 @@ _MATRIX_WORK = re.compile(
     r"gemm|matmul|conv(?!er)|sdpa|attention|attn|fmha|moe|\bop_(te|fa)(\b|_)",
     re.IGNORECASE,
 )
+_ZERO = re.compile(r"\b0\b")
 # In bytes per µs, 100 GB/s: more than a PCIe link carries, and far less than HBM.
 _FASTEST_TRANSFER = 1e5
 
@@ -26,7 +27,7 @@ def work_of(observed: Observation, bytes_kind: str = "estimated") -> Work:
     """The work of one call. `bytes_kind` is the run's, and tells who reported it."""
     reported, launched = observed.reported, evidence.names_of(observed)
     model = model_of(observed.op)
-    cost = _cost(observed.op, observed.arguments, evidence.listed_type(launched))
+    cost = _cost_of(observed) if model and _may_count(observed, model) else None
     if cost is None and reported.gemm and bytes_kind == "given":
         cost = _cost_of_sizes(reported.gemm, observed)
     work = Work(
@@ -49,6 +50,30 @@ def work_of(observed: Observation, bytes_kind: str = "estimated") -> Work:
     # A user's own table may leave the precision out; a profiler's did not know it.
     work = _with_spec(work, observed, "fp32" if bytes_kind == "given" else None)
     return _with_true_spec(work, observed, launched)
+
+
+def work_of_whole_op(observed: Observation) -> Work | None:
+    """For a row that holds only one GPU kernel of an op, the work of all that op."""
+    op, is_part, _ = observed.op.partition("->")
+    cost = _cost(op, observed.arguments, None) if is_part else None
+    return _modelled(Work(), cost) if cost else None
+
+
+def _may_count(observed: Observation, model: Model) -> bool:
+    """Whether the model could change anything. Most of a report's rows skip it."""
+    reported, strides = observed.reported, observed.arguments.input_strides or ""
+    return (
+        None in (reported.flops, reported.bytes)
+        or model.family == "matmul"
+        or observed.op in (*_PROVABLE, "aten::copy_")
+        or _ZERO.search(strides) is not None
+    )
+
+
+def _cost_of(observed: Observation) -> Cost | None:
+    has_list = "TensorList" in (observed.arguments.input_types or "")
+    listed_type = evidence.listed_type(observed.gpu_kernels) if has_list else None
+    return _cost(observed.op, observed.arguments, listed_type)
 
 
 @lru_cache(maxsize=16384)

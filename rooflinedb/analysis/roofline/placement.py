@@ -3,6 +3,7 @@
 import math
 from itertools import compress
 
+from rooflinedb.analysis.opmodels.work import work_of_whole_op
 from rooflinedb.records import (
     MATRIX_FAMILIES,
     Bound,
@@ -123,7 +124,17 @@ def _limiter(
             return "launch"
     if bound is None and work.family and work.family not in MATRIX_FAMILIES:
         return "memory"  # at any size, since its FLOPs per byte are few
-    return bound
+    return bound or _bound_of_whole_op(observed, profile)
+
+
+def _bound_of_whole_op(observed: Observation, profile: Profile) -> Bound | None:
+    """One GPU kernel of an op has an unknown share of its work, but its intensity."""
+    whole = work_of_whole_op(observed)
+    ceiling = profile.ceiling(whole.compute_spec) if whole else None
+    if not (whole and whole.bytes and ceiling):
+        return None
+    intensity = (whole.flops or 0) / whole.bytes
+    return locate(intensity, None, ceiling, profile.bandwidth).bound_type
 
 
 def launches(observed: Observation) -> int:

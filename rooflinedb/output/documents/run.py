@@ -22,7 +22,7 @@ from rooflinedb.output.documents.common import (
     runs_used,
     undrawn,
 )
-from rooflinedb.output.documents.run_answer import run_answer
+from rooflinedb.output.documents.run_answer import limits_of, run_answer
 from rooflinedb.output.model import (
     Column,
     Document,
@@ -48,7 +48,7 @@ def run_document(analysis: RunAnalysis, links: Links = NO_LINKS) -> Document:
     totals = Medium.ALL if is_whole else Medium.WIDE
     sums: list[Table[Any] | Stacks] = [
         *_wall_time(analysis),
-        _groups("Limits", "Limited by", summary.limiters, totals),
+        _groups("Limits", "Limited by", limits_of(analysis), totals),
         _groups("Bounds", "Bound", summary.bounds, Medium.SHEET),
         _groups("Categories", "Category", summary.categories, Medium.WIDE),
         _phases(analysis, totals),

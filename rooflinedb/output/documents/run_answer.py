@@ -1,9 +1,9 @@
 """The sentences that one run leads with: its wall time, and the most to be won."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.analysis.roofline.summary import share, time_of
+from rooflinedb.analysis.roofline.summary import Group, share, time_of
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.formatting import duration, percent
 from rooflinedb.output.documents.common import brief, flag_words, roofline_share
@@ -44,6 +44,12 @@ def run_answer(analysis: RunAnalysis) -> list[str]:
         *_roofline(analysis),
         *_doubts(analysis),
     ]
+
+
+def limits_of(analysis: RunAnalysis) -> Mapping[str, Group]:
+    """The time by limiter; by bound for a run that was stored without limiters."""
+    summary = analysis.summary
+    return summary.bounds if analysis.outdated else summary.limiters
 
 
 def _wall_time(run: Run) -> str:
@@ -113,7 +119,7 @@ def _roofline(analysis: RunAnalysis) -> Iterator[str]:
     )
     limits = [
         f"{percent(group.time_pct)} by {LIMITS[name]}"
-        for name, group in summary.limiters.items()
+        for name, group in limits_of(analysis).items()
         if (group.time_pct or 0) >= _WORTH_A_WORD_PCT
     ]
     if limits:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from rooflinedb.analysis.diagnosis.signs import is_transfer
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.roofline.summary import share
 from rooflinedb.analysis.run import RunAnalysis
@@ -16,8 +17,13 @@ _BRIEF, _WIDE, _SHEET = Medium.BRIEF, Medium.WIDE, Medium.SHEET
 
 def most_headroom(analysis: RunAnalysis) -> list[Table[Kernel]]:
     """The kernels that are furthest from their roofs, in time."""
+    # An earlier release gave host copies a headroom against HBM, which they lack.
     rows = sorted(
-        (kernel for kernel in analysis.kernels if kernel.headroom_us),
+        (
+            k
+            for k in analysis.kernels
+            if k.headroom_us and not is_transfer(k.observed, k.work)
+        ),
         key=lambda kernel: -(kernel.headroom_us or 0),
     )
     by_level = any(kernel.limiting_level for kernel in rows)

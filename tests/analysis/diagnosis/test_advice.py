@@ -15,7 +15,7 @@ CASES = {
     "Tuning cannot help": called("neg", fp32(8), us=3),
     "Keep such values on the GPU": called("copy_", fp32(1), launched=["Memcpy DtoH"]),
     "from the host at 20.0 GB/s": called("copy_", SQUARE, launched=["Memcpy HtoD"]),
-    "its bytes are unknown": called("_foreach_sqrt", tensors()),
+    "its own work is unknown": called("_foreach_sqrt", tensors()),
     "A few slow calls": gemm(us=100, median_us=10),
     "only fewer FLOPs": gemm(m=1000, n=1000, k=1000, us=11),
     "100 TFLOP/s, 50.0% of the achievable": gemm(m=1000, n=1000, k=1000, us=20),
@@ -33,6 +33,7 @@ CASES = {
     "multiples of 8": called("cudnn_convolution", *CONVOLVED),
     "strided": called("copy_", SQUARE, TURNED),
     "whether the copy is needed": called("copy_", SQUARE, SQUARE),
+    "neither may be": timed("own", flops=0, bytes=1e6),
     "torch.compile wrote it": called("triton_poi_fused_0", SQUARE, 10**6),
 }
 
@@ -57,6 +58,8 @@ def test_no_advice_without_a_limit():
         (timed("lab::secret", us=3), None),
         (called("index", SQUARE), "memory"),
         (called("convolution", SQUARE), None),
+        (called("aten::mm->tile (Synthetic Op)", SQUARE, SQUARE), "compute"),
+        (called("aten::mm->tile (Synthetic Op)", bf16(8, 1000), SQUARE), "memory"),
     ],
 )
 def test_limiters(row, limiter):

@@ -153,3 +153,8 @@ def test_a_run_of_an_earlier_release_gets_no_advice_on_its_kernels():
     assert [one.kind for one in old.opportunities] == ["idle"]
     assert "recompute" in old.warnings[-1]
     assert old.recomputed(LAB).warnings == []
+
+
+def test_long_gaps_are_not_blamed_on_launches():
+    first = found(timed("k", 10, calls=200), timeline=Timeline(2000, 0, 0, 200_000))[0]
+    assert "1.00 ms a call" in first.text and "graphs" not in first.text

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rooflinedb.analysis.opmodels.table import MODELS, has_model
+from rooflinedb.analysis.opmodels.table import MODELS, model_of
 from rooflinedb.analysis.opmodels.work import work_of
 from tests.analysis.opmodels.calls import Tensor, bf16, called, fp32, int64, tensors
 
@@ -102,7 +102,7 @@ CASES = {
                    0, 2 * 160),
     "embedding backward": (
         called("embedding_dense_backward", fp32(10, 4), int64(10), 900),
-        40, 160 + 80 + 4 * 3600),
+        40, 160 + 80 + 160),
     "grid": (called("grid_sampler_2d", IMAGE, bf16(4, 5, 5, 2)), 0, 400 + 2 * 1600),
     "cache": (called("_C_cache_ops::reshape_and_cache_flash", bf16(4, 64), bf16(4, 64),
                      Tensor([9000, 64], "unsigned char")), 0, 1024 + 512),
@@ -160,8 +160,8 @@ def test_specs_and_categories():
 
 
 def test_which_ops_have_a_model():
-    assert all(map(has_model, ["aten::mm", "aten::relu_", "aten::_foreach_add_"]))
-    assert not any(map(has_model, ["aten::linear", "aten::index", "mm", "lab::mm"]))
+    assert all(map(model_of, ["aten::mm", "aten::relu_", "aten::_foreach_add_"]))
+    assert not any(map(model_of, ["aten::linear", "mm", "lab::mm"]))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+from rooflinedb.analysis.selection import Selection
+from rooflinedb.output.documents.run import run_document
+from rooflinedb.output.model import Medium
+from tests.analysis.test_modules import RUN, SHARED, STEP
+from tests.support import analysed, gemm
+
+
+def test_the_document_leads_with_wall_time_and_opportunities():
+    document = run_document(RUN)
+    assert document.answer[0] == (
+        "1.00 ms of wall time, with 130 µs in 2 kernels. The GPU is idle for 87.0% and "
+        "computes for 13.0%."
+    )
+    assert document.answer[1].startswith("The most to win: up to 870 µs in idling")
+    for medium in (Medium.BRIEF, Medium.PAGE, Medium.SHEET):
+        tables = {table.title: table for table in document.tables_in(medium)}
+        assert next(iter(tables)) == "Opportunities"
+        assert "approximate" in tables["Modules"].note
+
+
+def test_the_document_of_a_selection_lists_gpu_kernels():
+    document = run_document(RUN.only(Selection(category="gemm")))
+    assert "100 µs, or 76.9% of the kernel time" in document.answer[0]
+    assert document.tables_in(Medium.BRIEF)[1].rows == [(1, "tile_64")]
+
+
+def test_the_document_of_a_suite_adds_nothing_up():
+    document = run_document(analysed([SHARED, STEP], tags={"suite": True}))
+    assert document.answer[0] == "A suite of 2 independent benchmarks."
+    assert "130" not in " ".join(document.answer)
+    assert "Limits" not in [table.title for table in document.tables_in(Medium.PAGE)]
+
+
+def test_a_run_stored_without_limiters_keeps_its_bounds_and_advice():
+    today = analysed([gemm()])
+    [kernel] = today.kernels
+    kernel = replace(kernel, placement=kernel.placement._replace(limiter=None))
+    old = replace(today, run=replace(today.run, rules_version=1), kernels=(kernel,))
+    assert "Kernel time is limited 100.0% by compute." in run_document(old).answer
+    assert kernel.advice == today.kernels[0].advice
