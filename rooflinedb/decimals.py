@@ -47,14 +47,28 @@ def parse_number(cell: Any, mark: str | None) -> float | None:
 
 def parse_numbers(cells: Sequence[Any], mark: str | None) -> list[float | None]:
     """`parse_number` for a column, and many times faster for a clean one."""
-    with suppress(ValueError, TypeError):
-        values = [None if cell == "" else float(cell) for cell in cells]
-        # float() takes a little more than a number: nan, inf, 1_0 and True.
-        text = "".join([cell for cell in cells if type(cell) is str])
-        is_plain = "_" not in text and bool not in map(type, cells)
-        if mark == "." and is_plain and math.isfinite(sum(filter(None, values))):
-            return values
+    text = text_among(cells)
+    # float() takes a little more than a number: nan, inf, 1_0 and True.
+    if mark == "." and "_" not in text and bool not in set(map(type, cells)):
+        with suppress(ValueError, TypeError):
+            values = _floats(cells)
+            if math.isfinite(sum(filter(None, values))):
+                return values
     return [parse_number(cell, mark) for cell in cells]
+
+
+def text_among(cells: Sequence[Any]) -> str:
+    """The cells that are text, as one string to search."""
+    try:
+        return "".join(cells)
+    except TypeError:
+        return "".join([cell for cell in cells if type(cell) is str])
+
+
+def _floats(cells: Sequence[Any]) -> list[float | None]:
+    if "" in cells:
+        return [None if cell == "" else float(cell) for cell in cells]
+    return list(map(float, cells))
 
 
 def _bare(cell: str) -> str:

@@ -12,6 +12,7 @@ MAX_ROWS = 200_000
 MAX_COUNTER_ROWS = 5_000_000
 MAX_DISPATCHES = 200_000
 MAX_DISPATCH_ROWS = 100_000  # counters of one dispatch, over all passes
+MAX_COLUMNS, MAX_BLANK_ROWS = 16_384, 1_048_576  # what a spreadsheet has room for
 MAX_CELLS = 20_000_000
 MAX_NESTING = 32
 

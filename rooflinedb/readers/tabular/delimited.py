@@ -4,13 +4,11 @@ import csv
 import hashlib
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO, cast
 
 from rooflinedb.errors import InputError
 from rooflinedb.files import encoding_of
@@ -27,10 +25,9 @@ from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
 
 _NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
 _DELIMITERS = ",;\t"
-_TOP_BYTES = limits.MIB
+_TOP_BYTES = limits.MIB  # in which a header is looked for
+_ENCODING_BYTES = 16 * limits.MIB  # by which the encoding is told
 _BLOCK = 2**16  # characters that are decoded at a time, with the rest of their line
-
-_Opener = Callable[[], AbstractContextManager[Any]]
 
 
 class CsvFiles(Book):
@@ -49,7 +46,7 @@ class CsvFiles(Book):
 
     def tops(self, name: str) -> Iterator[Grid]:
         if name not in self._tops:
-            start = _top(self.files[name])
+            start = _first_lines(self.files[name], _TOP_BYTES)
             self._tops[name] = start.decode(encoding_of(start), "replace")
         for delimiter in _DELIMITERS:
             lines = io.StringIO(self._tops[name], newline="")
@@ -59,25 +56,23 @@ class CsvFiles(Book):
         file = self.files[name]
         self._sizes[name] = unpacked_size(file, limits.MAX_BYTES)
         limits.check_size(self.path, sum(self._sizes.values()))
-        with open_bytes(file) as stream:
-            data = stream.read()
-        return self._grid(name, delimiter, partial(io.BytesIO, data), encoding_of(data))
+        return self.stream(name, delimiter)
 
     def stream(self, name: str, delimiter: str) -> Grid:
         """As `grid`, for a file of any size: a row is read when it is asked for."""
         file = self.files[name]
-        encoding = encoding_of(_top(file))
-        return self._grid(name, delimiter, partial(open_bytes, file), encoding)
+        encoding = encoding_of(_first_lines(file, _ENCODING_BYTES))
 
-    def _grid(self, name: str, delimiter: str, opened: _Opener, encoding: str) -> Grid:
         def blocks() -> Iterator[io.StringIO]:
             end = "\n"
-            with opened() as stream:
-                text = io.TextIOWrapper(stream, encoding, "replace", newline="")
+            with open_bytes(file) as stream:
+                text = io.TextIOWrapper(
+                    cast(BinaryIO, stream), encoding, "replace", newline=""
+                )
                 while block := text.read(_BLOCK):
                     rest = text.readline(limits.MAX_LINE_BYTES)
                     if len(rest) == limits.MAX_LINE_BYTES:
-                        raise _too_long(self.files[name])
+                        raise _too_long(file)
                     end = (rest or block)[-1]
                     yield io.StringIO(block + rest, newline="")
             grid.ends_mid_line = end not in "\r\n"
@@ -111,10 +106,11 @@ def _too_long(file: Path) -> InputError:
     )
 
 
-def _top(file: Path) -> bytes:
-    """The first lines, without one that was cut, perhaps within a character."""
-    start = first_bytes(file, _TOP_BYTES)
-    if len(start) < _TOP_BYTES:
-        return start
+def _first_lines(file: Path, most: int) -> bytes:
+    """The start of a file, up to the end of a line so that no character is cut."""
+    start = first_bytes(file, most)
     end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1
-    return start[: end + end % 2] if start[end : end + 1] == b"\0" else start[:end]
+    if len(start) < most or not end:
+        return start
+    is_utf16 = start[end : end + 1] == b"\0" and end % 2
+    return start[: end + 1] if is_utf16 else start[:end]

@@ -17,16 +17,14 @@ _FORMS = bytes.maketrans(
     (string.ascii_uppercase + string.digits + "'").encode(),
     b"A" * 26 + b"0" * 10 + b'"',
 )
-# Left of column AAA and above row 10,000 there is no room to pass the limit. So only
-# a part with a longer address, or with LibreOffice's repeats, is worth parsing.
-_FAR = (b'r="AAA', b'r="AA00000', b'r="A00000', b'r="00000', b"-repeated=")
 
 
 def check_extents(path: Path, parts: zipfile.ZipFile) -> None:
     """Refuses a workbook in which a sheet spans more cells than the limit."""
     for name in parts.namelist():
-        if name.endswith(".xml") and _may_reach_far(parts, name):
-            extent = _OdsExtent if name == "content.xml" else _XlsxExtent
+        is_ods = name == "content.xml"
+        if is_ods or (name.endswith(".xml") and _may_reach_far(parts, name)):
+            extent = _OdsExtent if is_ods else _XlsxExtent
             parser = XMLParser(target=extent(f"{path}: {Path(name).stem}"))
             for chunk in _chunks(parts, name):
                 parser.feed(chunk)
@@ -77,11 +75,15 @@ class _OdsExtent:
 
 
 def _may_reach_far(parts: zipfile.ZipFile, name: str) -> bool:
-    """Reading a part to its end also proves its stated size, through the checksum."""
+    """Whether a part is worth parsing, which takes longer than loading it does.
+
+    Left of column AAA and above row 10,000 there is no room to pass the limit. Reading
+    a part to its end also proves its stated size, through the checksum.
+    """
     overlap = b""
     for chunk in _chunks(parts, name):
         forms = overlap + chunk.translate(_FORMS)
-        if any(form in forms for form in _FAR):
+        if b'r="AAA' in forms or b'r="00000' in forms.translate(None, b"A"):
             return True
         overlap = forms[-16:]
     return False

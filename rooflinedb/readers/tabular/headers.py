@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.limits import MAX_ROWS
+from rooflinedb.readers.limits import MAX_COLUMNS, MAX_ROWS
 from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
 from rooflinedb.readers.tabular.delimited import CsvFiles
 from rooflinedb.readers.tabular.table import (
@@ -39,9 +39,15 @@ def find_header(
     wanted = [set(map(spelling, columns[field])) for field in required]
     for top in book.tops(sheet):
         for line, cells in enumerate(top.rows, start=1):
-            present = {spelling(cell) for cell in cells if _may_be_name(cell)}
-            if all(names & present for names in wanted):
-                return Header(list(map(cell_text, cells)), line, top.delimiter)
+            present = set(map(spelling, filter(_may_be_name, cells[:MAX_COLUMNS])))
+            if not all(names & present for names in wanted):
+                continue
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(
+                    f"{book.where(sheet)} has more than the limit of {MAX_COLUMNS:,} "
+                    "columns."
+                )
+            return Header(list(map(cell_text, cells)), line, top.delimiter)
     return None
 
 

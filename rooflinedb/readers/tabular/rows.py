@@ -1,6 +1,7 @@
 """What every table of kernels has: rows that people added, and times."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.table import Row, Table
@@ -46,22 +47,29 @@ def timings(table: Table, rows: Sequence[Row]) -> list[Timing]:
     """The timing of each row."""
     counts = table.numbers("calls", rows) if "calls" in table else [1] * len(rows)
     columns = (table.numbers(field, rows) for field in (*_TIMES, *_SPREAD))
-    found = []
-    for row, calls, total_us, mean_us, *spread in zip(
-        rows, counts, *columns, strict=True
-    ):
-        if not calls:
-            row.fail("calls", "the number of calls must be above zero")
-        if calls > _MOST_CALLS:
-            row.fail("calls", f"{calls:g} calls are too many to store")
-        calls = int(calls) if calls % 1 == 0 else calls
-        if total_us is None:
-            if mean_us is None:
-                row.fail(next(f for f in _TIMES if f in table), "the time is missing")
-            total_us = mean_us * calls
-        median_us, std_us, min_us, max_us = spread
-        found.append(Timing(calls, total_us, median_us, std_us, min_us, max_us))
-    return found
+    totals, means, *spread = columns
+    calls = list(map(_calls, rows, counts))
+    if None in totals:
+        totals = list(map(_total_us, rows, totals, means, calls))
+    return list(map(Timing, calls, cast(list[float], totals), *spread))
+
+
+def _calls(row: Row, count: float | None) -> float:
+    if not count:
+        row.fail("calls", "the number of calls must be above zero")
+    if count > _MOST_CALLS:
+        row.fail("calls", f"{count:g} calls are too many to store")
+    return int(count) if count % 1 == 0 else count
+
+
+def _total_us(
+    row: Row, total_us: float | None, mean_us: float | None, calls: float
+) -> float:
+    if total_us is not None:
+        return total_us
+    if mean_us is None:
+        row.fail(next(f for f in _TIMES if f in row.table), "the time is missing")
+    return mean_us * calls
 
 
 def require_kernels(table: Table, count: int) -> None:

@@ -8,9 +8,9 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, NoReturn
 
-from rooflinedb.decimals import decimal_mark, parse_number, parse_numbers
+from rooflinedb.decimals import decimal_mark, parse_number, parse_numbers, text_among
 from rooflinedb.errors import InputError
-from rooflinedb.readers.limits import MAX_CELLS, check_cells
+from rooflinedb.readers import limits
 from rooflinedb.readers.tabular.book import Grid
 from rooflinedb.text import clean, shorten
 
@@ -23,7 +23,7 @@ Line = tuple[int, Sequence[Any]]  # a row's number, and its cells
 _SMALLEST, _LARGEST = 1e-30, 1e30
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=65536)
 def spelling(name: str) -> str:
     """A header without its case, spacing and punctuation, and with one form of µs."""
     text = unicodedata.normalize("NFKC", name.replace("Âµ", "µ")).casefold()
@@ -68,26 +68,33 @@ class Table:
 
     def fill(self, lines: Iterable[Line], most: int) -> None:
         """Takes the lines under the header for its rows, up to a limit."""
-        room = min(most, MAX_CELLS // len(self.header))
+        room = min(most, limits.MAX_CELLS // len(self.header))
         self.rows = [Row(self, *line) for line in islice(self.body(lines), room + 1)]
         if len(self.rows) > room:
-            check_cells(self.where, len(self.rows), len(self.header))
+            limits.check_cells(self.where, len(self.rows), len(self.header))
             raise InputError(f"{self.where} has more than the limit of {most:,} rows.")
 
     def body(self, lines: Iterable[Line]) -> Iterator[Line]:
         """These lines at the header's width, without blank ones and further headers."""
         width = len(self.header)
         first = next(iter(self.columns.values()))
-        line, short = 0, []
+        line, short, blank_rows = 0, [], 0
         for line, cells in lines:
-            if len(cells) != width:
-                short += [line] if len(cells) < width and any(cells) else []
+            if len(cells) != width and any(cells):
+                short += [line] if len(cells) < width else []
                 cells = self._fitted(line, cells)
-            key = cells[first.index]
             # Most rows are told from both by one cell, which saves a look at the rest.
+            key = cells[first.index] if len(cells) == width else ""
             may_be_no_row = key == first.header or not str(key).strip()
             if not (may_be_no_row and self._is_blank_or_header(cells)):
                 yield line, cells
+                continue
+            blank_rows += 1
+            if blank_rows > limits.MAX_BLANK_ROWS:
+                raise InputError(
+                    f"{self.where} has more than the limit of "
+                    f"{limits.MAX_BLANK_ROWS:,} blank rows."
+                )
         if self._grid.ends_mid_line and short == [line]:
             raise InputError(
                 f"{self.where} ends in the middle of row {line}: it looks cut short. "
@@ -105,7 +112,7 @@ class Table:
 
     def _is_blank_or_header(self, cells: Sequence[Any]) -> bool:
         """A header comes again where more rows were pasted in."""
-        return not any(map(cell_text, cells)) or all(
+        return not any(map(cell_text, filter(None, cells))) or all(
             cell_text(cells[column.index]) == column.header
             for column in self.columns.values()
         )
@@ -155,10 +162,11 @@ class Table:
     def mark(self) -> str | None:
         """The decimal mark, for the cells that could be read with either."""
         numeric = [field for field, column in self.columns.items() if column.factor]
-        cells = [c for f in numeric for c in self.cells(f, self.rows) if type(c) is str]
-        if "," not in "".join(cells) and self._grid.delimiter != ";":
+        columns = [self.cells(field, self.rows) for field in numeric]
+        has_commas = any("," in text_among(cells) for cells in columns)
+        if not has_commas and self._grid.delimiter != ";":
             return "."
-        return decimal_mark(cells)
+        return decimal_mark(c for cells in columns for c in cells if type(c) is str)
 
 
 class Row:

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -18,6 +19,7 @@ _STRING = r"""'((?:[^'\\]++|\\.)*+)'|"((?:[^"\\]++|\\.)*+)\""""
 _LISTED_NAME = re.compile(_STRING)
 _DETAILED_NAME = re.compile(rf"""['"]name['"]:\s*(?:{_STRING})""")
 _WHOLE_NUMBER = re.compile(r"""['"](\w+)['"]:\s*(?:np\.\w+\()?(\d{1,18})\b""")
+_clean_name = lru_cache(maxsize=4096)(clean)  # names are long, and many ops share one
 
 
 def literal(text: str) -> Any:
@@ -51,7 +53,7 @@ def gpu_kernel_names(text: str) -> tuple[str, ...]:
     if not text.startswith(("[", "(")):
         return ()
     pattern = _DETAILED_NAME if text[1:].lstrip().startswith("{") else _LISTED_NAME
-    names = {clean(single or double) for single, double in pattern.findall(text)}
+    names = {_clean_name(single or double) for single, double in pattern.findall(text)}
     whole = text.endswith(("}]", "']", '"]', "',)", "')", "[]", "()"))
     return (*sorted(names - {""}), *(() if whole else (CUT_SHORT,)))
 

@@ -1,7 +1,9 @@
 """A row of any TraceLens kernel table, as an observation."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from rooflinedb.decimals import BLANKS
@@ -33,40 +35,38 @@ class _Description(NamedTuple):
 def observations(table: Table, category: str = "") -> list[Observation]:
     """`category` is given for a family sheet, whose rows do not state theirs."""
     rows = kernel_rows(table)
+    if not rows:
+        return []
+    described = _descriptions(table, rows)
+    ops, arguments, categories, specs, gemms = zip(*described, strict=True)
+    flops, moved, tflops, tb_per_s = (_amounts(table, f, rows) for f in _AMOUNTS)
+    categories = tuple(stated or category for stated in categories)
+    no_caches = repeat(None), repeat(None)
+    reported = map(
+        Reported, categories, specs, gemms, flops, moved, *no_caches, tflops, tb_per_s
+    )
+    times = timings(table, rows)
+    launches = map(gpu_kernel_names, map(str, table.cells("gpu_kernels", rows)))
+    sites = call_sites(table, rows, times)
+    return list(map(Observation, ops, arguments, times, reported, launches, sites))
+
+
+def _descriptions(table: Table, rows: list[Row]) -> Iterator[_Description]:
     texts = zip(*(table.cells(field, rows) for field in _TEXTS), strict=True)
-    amounts = zip(*(_amounts(table, field, rows) for field in _AMOUNTS), strict=True)
     param_columns = [
         (spelling(header).removeprefix("param"), index)
         for index, header in enumerate(table.header)
         if header.casefold().startswith("param:")
     ]
     has_dims = "input_dims" in table
-    found = []
-    times = timings(table, rows)
-    for row, cells, (flops, moved, tflops, tb_per_s), timing, sites in zip(
-        rows, texts, amounts, times, call_sites(table, rows, times), strict=True
-    ):
-        params = tuple([(name, cell_text(row.cells[i])) for name, i in param_columns])
+    params: tuple[tuple[str, str], ...] = ()
+    for row, cells in zip(rows, texts, strict=True):
+        if param_columns:
+            params = tuple((name, cell_text(row.cells[i])) for name, i in param_columns)
         try:
-            described = _description(cells, params, has_dims)
+            yield _description(cells, params, has_dims)
         except ValueError as problem:
             raise InputError(f"{table.where}, row {row.line}: {problem}.") from problem
-        reported = Reported(
-            category=described.category or category,
-            compute_spec=described.compute_spec,
-            gemm=described.gemm,
-            flops=flops,
-            bytes=moved,
-            tflops=tflops,
-            tb_per_s=tb_per_s,
-        )
-        launches = gpu_kernel_names(str(row.raw("gpu_kernels")))
-        found.append(
-            Observation(
-                described.op, described.arguments, timing, reported, launches, sites
-            )
-        )
-    return found
 
 
 def _amounts(table: Table, field: str, rows: list[Row]) -> list[float | None]:

@@ -20,6 +20,8 @@ def call_sites(
     table: Table, rows: Sequence[Row], timings: Sequence[Timing]
 ) -> list[tuple[CallSite, ...]]:
     """One site for each row; none at all if the table has no modules or phases."""
+    if not any(field in table for field in ("call_stack", "parent_module", "thread")):
+        return [()] * len(rows)
     stacks = [str(cell) for cell in table.cells("call_stack", rows)]
     parents = table.texts("parent_module", rows)
     modules = list(map(_modules, stacks, parents))

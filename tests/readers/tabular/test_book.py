@@ -121,9 +121,22 @@ def test_the_cells_of_all_sheets_count_together(monkeypatch):
 
 
 def test_a_wide_header_is_refused_before_its_rows_are_filled():
-    header = "name,time_us" + ",c" * 99_998
-    Path("t.csv").write_text("\n".join([header, *["k,1"] * 300]))
-    with pytest.raises(InputError, match="201 rows and 100,000 columns"):
+    header = "name,time_us" + ",c" * 9998
+    Path("t.csv").write_text("\n".join([header, *["k,1"] * 3000]))
+    with pytest.raises(InputError, match="2,001 rows and 10,000 columns"):
+        read_report(Path("t.csv"))
+
+
+def test_columns_are_limited():
+    Path("t.csv").write_text("name,time_us" + ",c" * 1_000_000 + "\nk,1\n")
+    with pytest.raises(InputError, match="limit of 16,384 columns"):
+        read_report(Path("t.csv"))
+
+
+def test_blank_rows_are_limited(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BLANK_ROWS", 2)
+    Path("t.csv").write_text("name,time_us\nk,1\n\n,\n \n")
+    with pytest.raises(InputError, match="limit of 2 blank rows"):
         read_report(Path("t.csv"))
 
 
@@ -137,6 +150,7 @@ def test_a_line_is_limited(monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_file_that_is_longer_than_its_top(monkeypatch, encoding):
     monkeypatch.setattr(delimited, "_TOP_BYTES", 64)
+    monkeypatch.setattr(delimited, "_ENCODING_BYTES", 64)
     Path("t.csv").write_text("name,time µs\n" + "é,1\n" * 50, encoding)
     [kernel] = read_report(Path("t.csv")).observations
     assert (kernel.op, kernel.timing.calls) == ("é", 50)
