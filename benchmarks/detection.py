@@ -22,11 +22,14 @@ Place = tuple[int | None, int]  # a kernel, or None for all, and a run
 
 @dataclass(frozen=True)
 class Answers:
+    """Where a method found steps in hindsight, and where it failed the gate."""
+
     steps: set[Place]
     failures: set[Place]
 
 
 def ask_rooflinedb(timings: Timings) -> Answers:
+    """What `changes` and `check --replay` say."""
     return Answers(
         steps={(step.kernel, step.run) for step in find_steps(timings)},
         failures={
@@ -91,13 +94,14 @@ FIGURES = (
 
 
 def main() -> None:
+    """Prints each figure for each method."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--histories", type=int, default=40)
     parser.add_argument("--kernels", type=int, default=250)
     parser.add_argument("--runs", type=int, default=80)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--lingering",
+        "--autocorrelation",
         type=float,
         default=0.0,
         help="correlation of a kernel's noise from one run to the next",
@@ -106,7 +110,7 @@ def main() -> None:
 
     outcomes: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for seed in range(args.seed, args.seed + args.histories):
-        history = invent_history(seed, args.kernels, args.runs, args.lingering)
+        history = invent_history(seed, args.kernels, args.runs, args.autocorrelation)
         for method, ask in METHODS.items():
             for figure, right in trials(history, ask(history.timings)):
                 outcomes[figure, method].append(right)

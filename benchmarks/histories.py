@@ -14,6 +14,8 @@ DISTURBED_SHARE = 0.04
 
 @dataclass(frozen=True)
 class Planted:
+    """A step in one kernel, from one run on."""
+
     kernel: int
     run: int
     pct: int
@@ -21,19 +23,23 @@ class Planted:
 
 @dataclass(frozen=True)
 class History:
+    """A series, and the truth about it."""
+
     timings: Timings
     planted: list[Planted]
 
 
-def invent_history(seed: int, kernels: int, runs: int, lingering: float) -> History:
-    """`lingering` is the correlation of a kernel's noise from one run to the next."""
+def invent_history(
+    seed: int, kernels: int, runs: int, autocorrelation: float
+) -> History:
+    """`autocorrelation` is that of a kernel's noise from one run to the next."""
     rng = np.random.default_rng(seed)
     shape, column = (kernels, runs), (kernels, 1)
 
     # Between runs: each kernel's own heavy-tailed noise, and the machine's clock.
-    own = _linger(rng.standard_t(4, shape), lingering)
+    own = _autocorrelated(rng.standard_t(4, shape), autocorrelation)
     log_time = own * _log_uniform(rng, 0.003, 0.02, column)
-    log_time += 0.005 * _linger(rng.standard_normal((1, runs)), 0.5)
+    log_time += 0.005 * _autocorrelated(rng.standard_normal((1, runs)), 0.5)
     for run in np.flatnonzero(rng.random(runs) < DISTURBED_SHARE):
         victims = rng.choice(kernels, rng.integers(kernels // 4, kernels + 1), False)
         log_time[victims, run] += rng.uniform(0.03, 0.25, len(victims))
@@ -56,10 +62,23 @@ def invent_history(seed: int, kernels: int, runs: int, lingering: float) -> Hist
         log_time[step.kernel, step.run :] += np.log1p(step.pct / 100)
 
     time_us = _log_uniform(rng, 2, 2000, column) * np.exp(log_time)
-    std_us = np.where(calls > 1, scatter * time_us, np.nan)
-    nothing = np.zeros(runs)
-    timings = Timings(time_us, calls, time_us * calls, std_us, nothing, nothing)
-    return History(timings, planted)
+    return History(timings_of(time_us, calls), planted)
+
+
+def timings_of(time_us: Floats, calls: Floats, suite: bool = False) -> Timings:
+    """[kernel, run] A series of kernels alone, without collectives or a timeline."""
+    runs = time_us.shape[1]
+    return Timings(
+        typical_us=time_us,
+        calls=calls,
+        total_us=time_us * calls,
+        other_us=np.zeros(runs),
+        collective_us=np.zeros(runs),
+        idle_us=np.full(runs, np.nan),
+        wall_us=np.full(runs, np.nan),
+        steps=[None] * runs,
+        suite=suite,
+    )
 
 
 def _log_uniform(
@@ -68,7 +87,7 @@ def _log_uniform(
     return np.exp(rng.uniform(np.log(low), np.log(high), shape))
 
 
-def _linger(shocks: Floats, correlation: float) -> Floats:
+def _autocorrelated(shocks: Floats, correlation: float) -> Floats:
     """Noise of the same variance as `shocks`, each of which fades over later runs."""
     lags = np.arange(shocks.shape[1]) - np.arange(shocks.shape[1])[:, None]
     echo = np.triu(correlation ** np.abs(lags))

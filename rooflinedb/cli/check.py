@@ -50,7 +50,7 @@ def check(
         int | None,
         setting(
             "--window",
-            "For how many runs a regression keeps failing.",
+            "For how many runs a regression fails; then it warns.",
             "N",
             Settings.window,
         ),

@@ -23,12 +23,15 @@ def runs(
     \b
     rooflinedb runs --model llama
     """
-    from dataclasses import replace
-
     from rooflinedb.output.documents.lists import runs_document
     from rooflinedb.store import Store
-    from rooflinedb.usecases.select import list_runs, scope
+    from rooflinedb.usecases.select import Line, list_runs, scope
+    from rooflinedb.usecases.series import runs_on
 
-    where = replace(scope(model, hardware), branches=[branch] if branch else None)
-    found = list_runs(Store.of(Settings.load(db=db)), where)
+    settings = Settings.load(db=db)
+    store = Store.of(settings)
+    if branch:
+        found = runs_on(store, Line(model, hardware, branch, settings.main_branch))
+    else:
+        found = list_runs(store, scope(model, hardware))
     Output(as_json=as_json).deliver(found, runs_document(found))

@@ -1,27 +1,31 @@
 """The nightly gate: picks the runs to judge, and the runs to judge them against."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from sqlalchemy import Connection
 
 from rooflinedb.analysis import detection
-from rooflinedb.analysis.series.shifts import Check, check_of
+from rooflinedb.analysis.series.shifts import Check, checks_in
 from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.defaults import MIN_CHANGE_PCT, WINDOW
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
-from rooflinedb.store.runs import Where, find_runs
-from rooflinedb.usecases.select import Line, no_runs_on, pair_in, resolve, scope
+from rooflinedb.store.runs import find_runs
+from rooflinedb.usecases.select import Line, no_runs_on, refuse_unused, resolve, scope
 from rooflinedb.usecases.series import StoredSource, runs_of
+
+_BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
+_STAND_INS = 20  # main's first runs, for a branch that is older than they are
+_SAMPLED = 10  # runs from the start of the older history, and as many across it
 
 
 @dataclass(frozen=True)
 class Gate:
+    """Judges the runs of one series."""
+
     store: Store
     line: Line
     window: int = WINDOW
@@ -33,9 +37,10 @@ class Gate:
         return cls(store, line, settings.window, settings.min_change)
 
     def check(self, run: str | None = None, baseline: str | None = None) -> Check:
+        """The verdict on the run that a user named, or on the latest."""
         with self.store.reading() as connection:
             judged, warnings = self._choose(connection, run)
-            pinned = resolve(connection, baseline, _pair(judged)) if baseline else None
+            pinned = _pinned(connection, baseline, judged)
         check = self.judge(judged, pinned, StoredSource(self.store))
         return replace(check, warnings=(*warnings, *check.warnings))
 
@@ -45,39 +50,44 @@ class Gate:
         """The verdict that each run up to `run` would have had."""
         with self.store.reading() as connection:
             last, _ = self._choose(connection, run)
-            pinned = resolve(connection, baseline, _pair(last)) if baseline else None
-        line = Line(last.model, last.hardware, last.branch, self.line.main_branch)
-        everything = [r for r in runs_of(self.store, line) if r.place() <= last.place()]
-        runs = [r for r in everything if r.excluded is None] or [last]
+            pinned = _pinned(connection, baseline, last)
+        line = self._line_of(last)
+        runs = _included(_up_to(runs_of(self.store, line), last)) or [last]
         source = StoredSource(self.store)
-        if pinned or last.branch not in line.main:
-            later = (r for r in runs if not pinned or r.place() > pinned.place())
-            return [self.judge(r, pinned, source) for r in later]
-        series = Series(runs, source)
-        timings, tracks = series.timings()
-        accepted = _accepted(runs, everything)
-        judgements = detection.replay(
-            timings, accepted, self.window, self.min_change_pct
-        )
-        return [
-            check_of(series, tracks, found, column)
-            for column, found in enumerate(judgements)
-        ]
+        if pinned:
+            later = [run for run in runs if run.place() > pinned.place()]
+            return self._against(self._ending_in(pinned), later, source, len(later))
+        if line.branch:
+            return [self.judge(run, None, source) for run in runs]
+        return checks_in(Series(runs, source), self.window, self.min_change_pct)
+
+    def judge(self, judged: Run, pinned: Run | None, source: StoredSource) -> Check:
+        """The verdict on one run: against the pinned run, or else the main line."""
+        line = self._line_of(judged)
+        runs = _included(_up_to(runs_of(self.store, line), judged), judged)
+        if pinned:
+            return self._against_pin(runs, pinned, source)
+        if line.branch:
+            return self._against_main(runs, replace(line, branch=None), source)
+        series = Series(_thinned(runs, self.window + detection.HISTORY), source)
+        return checks_in(series, self.window, self.min_change_pct, last=1)[0]
 
     def _choose(
         self, connection: Connection, text: str | None
     ) -> tuple[Run, list[str]]:
+        """The run to judge, and what a user should know about that choice."""
         if text:
-            named = scope(self.line.model, self.line.hardware)
-            run = resolve(
-                connection, text, self.line.where() if self.line.branch else named
-            )
-            excluded = run.excluded is not None
-            return run, [
-                f"{run.label} is excluded; it is judged because you named it."
-            ] * excluded
-        where = replace(pair_in(connection, self.line.where()), included_only=True)
-        if not (latest := find_runs(connection, where, last=1)):
+            within = scope(self.line.model, self.line.hardware)
+            if self.line.branch:
+                within = self.line.where()
+            run = resolve(connection, text, within)
+            refuse_unused([run], self.line.model, self.line.hardware)
+            if run.excluded is None:
+                return run, []
+            return run, [f"{run.label} is excluded; it is judged because you named it."]
+        where = replace(self.line.completed(connection).where(), included_only=True)
+        latest = find_runs(connection, where, last=1)
+        if not latest:
             raise RunError(no_runs_on(connection, where))
         [newest] = find_runs(connection, replace(where, branches=None), last=1)
         if newest.id == latest[0].id or self.line.branch:
@@ -87,84 +97,101 @@ class Gate:
             "that one, name it or give --branch."
         ]
 
-    def judge(self, judged: Run, pinned: Run | None, source: StoredSource) -> Check:
-        on_main = judged.branch in self.line.main
-        runs = self._leading_up_to(
-            judged, self.line.main if on_main else [judged.branch]
-        )
-        if pinned:
-            return self._against_pin(runs, pinned, source)
-        if not on_main:
-            return self._against_main(runs[-2:], source)
-        method = partial(
-            detection.judge, accepted=self._accepted(runs), window=self.window
-        )
-        return self._apply(method, runs, source)
-
     def _against_pin(self, runs: list[Run], pinned: Run, source: StoredSource) -> Check:
         *earlier, judged = runs
         if pinned.id == judged.id:
             raise RunError(
                 f"{judged.label} cannot be its own baseline. Pin an earlier run."
             )
-        history = [
-            r for r in self._leading_up_to(pinned, self.line.main) if r.id != judged.id
-        ]
+        history = [run for run in self._ending_in(pinned) if run.id != judged.id]
         # A run from before the pinned one cannot confirm a regression.
         since = [run for run in earlier if run.place() > pinned.place()]
-        method = partial(detection.judge_pinned, baseline=len(history) - 1)
-        return self._apply(method, [*history, *since, judged], source)
+        recent = [*since[-self.window - detection.HISTORY :], judged]
+        return self._against(history, recent, source)[0]
 
-    def _against_main(self, runs: list[Run], source: StoredSource) -> Check:
-        history = self._leading_up_to(runs[-1], self.line.main)[:-1]
-        method = partial(detection.judge_branch, own_runs=len(runs))
-        check = self._apply(method, [*history, *runs], source)
-        if check.baseline is None:
-            return check
-        if runs[-1].accepted is not None:
+    def _against_main(self, runs: list[Run], main: Line, source: StoredSource) -> Check:
+        judged, warnings = runs[-1], []
+        everything = _included(self._runs_on(main))
+        history = _up_to(everything, judged)
+        if len(history) < detection.MIN_HISTORY:
+            history = everything[:_STAND_INS]
+            warnings.append(
+                f"{judged.label} is dated before the main branch had a baseline, so it "
+                "is held against that branch's first runs."
+            )
+        if len(history) < detection.MIN_HISTORY:
+            hint = (
+                f"{judged.label} is on the branch {judged.branch}. If that is your "
+                "default branch, name it with --main-branch."
+            )
+            return Check(judged, "no_baseline", None, (), (hint,))
+
+        [check] = self._against(history, runs[-_BRANCH_RUNS:], source)
+        if judged.accepted is not None:
             check = replace(check, verdict="pass", findings=())
-        if slow := self.judge(history[-1], None, source).findings:
-            warning = (
+        slow = self.judge(history[-1], None, source).findings
+        if slow:
+            warnings.append(
                 f"The main branch has itself been slow since {slow[0].since}. Where "
                 "it is, this run is held against that slower level."
             )
-            return replace(check, warnings=(warning,))
-        return check
+        return replace(check, warnings=(*warnings, *check.warnings))
 
-    def _apply(
-        self,
-        method: Callable[..., detection.Judgement],
-        runs: list[Run],
-        source: StoredSource,
-    ) -> Check:
-        series = Series(runs, source)
-        timings, tracks = series.timings()
-        judgement = method(timings, min_change_pct=self.min_change_pct)
-        return check_of(series, tracks, judgement, len(runs) - 1)
+    def _against(
+        self, history: list[Run], runs: list[Run], source: StoredSource, last: int = 1
+    ) -> list[Check]:
+        """Holds the `last` few runs against the level that `history` ends at."""
+        history = history[-detection.HISTORY :]
+        series = Series([*history, *runs], source)
+        reference = len(history) - 1
+        return checks_in(series, self.window, self.min_change_pct, last, reference)
 
-    def _leading_up_to(self, run: Run, branches: Sequence[str | None]) -> list[Run]:
-        """The run itself, after as many included runs as the gate ever looks at."""
-        count = detection.lookback(self.window)
-        where = replace(_pair(run), branches=branches, up_to=run, included_only=True)
+    def _ending_in(self, run: Run) -> list[Run]:
+        """The main line's runs before this one, and then the run itself."""
+        main = self._runs_on(replace(self._line_of(run), branch=None))
+        earlier = [other for other in _included(main) if other.place() < run.place()]
+        return [*earlier, run]
+
+    def _line_of(self, run: Run) -> Line:
+        line = Line(run.model, run.hardware, run.branch, self.line.main_branch)
         with self.store.reading() as connection:
-            earlier = [r for r in find_runs(connection, where, count) if r.id != run.id]
-        return [*earlier, run][-count:]
+            return line.completed(connection)
 
-    def _accepted(self, runs: Sequence[Run]) -> set[int]:
-        where = replace(
-            _pair(runs[-1]), branches=self.line.main, up_to=runs[-1], since=runs[0].date
-        )
+    def _runs_on(self, line: Line) -> list[Run]:
         with self.store.reading() as connection:
-            return _accepted(runs, find_runs(connection, where))
+            return find_runs(connection, line.where())
 
 
-def _pair(run: Run) -> Where:
-    return Where(model=run.model, hardware=run.hardware)
+def _pinned(connection: Connection, text: str | None, judged: Run) -> Run | None:
+    if not text:
+        return None
+    return resolve(connection, text, scope(judged.model, judged.hardware))
 
 
-def _accepted(runs: Sequence[Run], everything: Sequence[Run]) -> set[int]:
-    """The accepted columns. An excluded run hands its acceptance to the next one."""
-    places = [run.place() for run in runs]
-    return {
-        bisect_left(places, r.place()) for r in everything if r.accepted is not None
-    } - {len(runs)}
+def _up_to(runs: Sequence[Run], last: Run) -> list[Run]:
+    return [run for run in runs if run.place() <= last.place()]
+
+
+def _included(runs: Sequence[Run], named: Run | None = None) -> list[Run]:
+    """Without the excluded runs, each of which hands its acceptance to the next run."""
+    kept, accepted = [], None
+    for run in runs:
+        if run.accepted is not None:
+            accepted = run.accepted
+        if run.excluded is None or (named and run.id == named.id):
+            inherits = run.accepted != accepted
+            kept.append(replace(run, accepted=accepted) if inherits else run)
+            accepted = None
+    return kept
+
+
+def _thinned(runs: list[Run], recent: int) -> list[Run]:
+    """The `recent` runs, after a sample of those since the last acceptance.
+
+    The recent runs decide the verdict. The sample keeps a regression in sight however
+    old it is, at a cost that does not grow with the history.
+    """
+    accepted = [index for index, run in enumerate(runs) if run.accepted is not None]
+    older = runs[max(accepted, default=0) : max(len(runs) - recent, 0)]
+    start, rest = older[:_SAMPLED], older[_SAMPLED:]
+    return [*start, *rest[:: len(rest) // _SAMPLED + 1], *runs[-recent:]]

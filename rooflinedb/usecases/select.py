@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,6 +19,8 @@ from rooflinedb.text import clean, listing
 _LATEST = re.compile(r"latest(?:~(\d{1,9}))?")
 _ID = re.compile(r"#(\d{1,9})")
 _MIN_PREFIX = 4
+_MAIN = ("main", "master")
+_OTHER_DEFAULTS = ("trunk", "develop")
 
 
 @dataclass(frozen=True)
@@ -46,22 +49,30 @@ class Line:
     @property
     def main(self) -> tuple[str | None, ...]:
         """The branches whose runs make up history. A run without one counts too."""
-        return (
-            (None, self.main_branch) if self.main_branch else (None, "main", "master")
-        )
+        return (None, self.main_branch) if self.main_branch else (None, *_MAIN)
+
+    def completed(self, connection: Connection) -> "Line":
+        """With what the database can tell: model, hardware and the default branch."""
+        pair = pair_in(connection, scope(self.model, self.hardware))
+        main_branch = self.main_branch or _default_branch(connection, pair)
+        line = Line(pair.model, pair.hardware, self.branch, main_branch)
+        return replace(line, branch=None) if self.branch in line.main else line
 
     def where(self) -> Where:
+        """The condition that this series' runs meet."""
         branches = self.main if self.branch in self.main else (self.branch,)
         return replace(scope(self.model, self.hardware), branches=branches)
 
 
 def scope(model: str | None = None, hardware: str | None = None) -> Where:
+    """The runs of a model and hardware, as a user may spell them."""
     return Where(
         model=model and clean(model), hardware=hardware and hardware_name(hardware)
     )
 
 
 def list_runs(store: Store, where: Where) -> list[Run]:
+    """Oldest first."""
     with store.reading() as connection:
         return find_runs(connection, where)
 
@@ -81,6 +92,7 @@ def refuse_unused(runs: Sequence[Run], model: str | None, hardware: str | None) 
 
 
 def is_reserved(label: str) -> bool:
+    """Whether a label would read as `latest` or as a run's id."""
     return bool(_LATEST.fullmatch(label) or _ID.fullmatch(label))
 
 
@@ -119,18 +131,36 @@ def pair_in(connection: Connection, where: Where) -> Where:
 
 
 def no_runs_on(connection: Connection, where: Where) -> str:
-    pair = where.model, where.hardware
-    branches = [
-        branch or "no branch"
-        for *key, branch in series_in(connection)
-        if tuple(key) == pair
-    ]
+    """Says which branches a model and hardware have runs on instead."""
+    branches = [branch or "no branch" for branch in _branches(connection, where)]
     wanted = " or ".join(filter(None, where.branches or ()))
     return (
         f"{where.model}@{where.hardware} has no run to use on {wanted}. Its runs are "
         f"on {listing(branches)}: choose with --branch or --main-branch, or undo an "
         "exclusion."
     )
+
+
+def _branches(connection: Connection, pair: Where) -> list[str | None]:
+    return [
+        branch
+        for model, hardware, branch in series_in(connection)
+        if (model, hardware) == (pair.model, pair.hardware)
+    ]
+
+
+def _default_branch(connection: Connection, pair: Where) -> str | None:
+    """The branch that stands in for main, if these runs have no main or master."""
+    branches = _branches(connection, pair)
+    if any(name in branches for name in _MAIN):
+        return None
+    for name in _OTHER_DEFAULTS:
+        if name in branches:
+            return name
+    if None in branches:
+        return None
+    runs = Counter(run.branch for run in find_runs(connection, pair))
+    return runs.most_common(1)[0][0]
 
 
 def _candidates(connection: Connection, text: str, within: Where) -> list[Run]:

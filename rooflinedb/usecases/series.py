@@ -1,6 +1,7 @@
 """Reads a series of runs for its history, its changes, and what it can spare."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases
@@ -15,7 +16,7 @@ from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_kernels
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
 from rooflinedb.store.series import load_night
-from rooflinedb.usecases.select import Line, no_runs_on, pair_in
+from rooflinedb.usecases.select import Line, no_runs_on, scope
 
 
 class StoredSource:
@@ -28,24 +29,40 @@ class StoredSource:
             self.aliases: Aliases = load_aliases(connection)
 
     def night(self, run: Run) -> Night:
+        """The run's times, which are read once."""
         if run.id not in self._nights:
             with self._store.reading() as connection:
                 self._nights[run.id] = load_night(connection, run)
         return self._nights[run.id]
 
     def kernels(self, run: Run, ids: Iterable[int]) -> dict[int, Kernel]:
-        if not (wanted := list(ids)):
+        """Some of the run's kernels in full, by their ids."""
+        wanted = list(ids)
+        if not wanted:
             return {}
         with self._store.reading() as connection:
             return load_kernels(connection, run, wanted)
 
 
 def runs_of(store: Store, line: Line, last: int | None = None) -> list[Run]:
+    """The runs of a series, oldest first. It is an error if there are none."""
     with store.reading() as connection:
-        where = pair_in(connection, line.where())
-        if runs := find_runs(connection, where, last):
-            return runs
-        raise RunError(no_runs_on(connection, where))
+        where = line.completed(connection).where()
+        runs = find_runs(connection, where, last)
+        if not runs:
+            raise RunError(no_runs_on(connection, where))
+        return runs
+
+
+def runs_on(store: Store, line: Line) -> list[Run]:
+    """The runs of every series on a line's branch, as `history` lists them for one."""
+    with store.reading() as connection:
+        runs = find_runs(connection, scope(line.model, line.hardware))
+        branches = {}
+        for model, hardware in {(run.model, run.hardware) for run in runs}:
+            own = replace(line, model=model, hardware=hardware).completed(connection)
+            branches[model, hardware] = own.where().branches or ()
+    return [run for run in runs if run.branch in branches[run.model, run.hardware]]
 
 
 def history(
@@ -55,6 +72,7 @@ def history(
     top: int = 10,
     last: int | None = None,
 ) -> History:
+    """The series over time, with its heaviest kernels or those named like `op`."""
     found = history_of(Series(runs_of(store, line, last), StoredSource(store)), op, top)
     if op and not found.kernels:
         raise RunError(
@@ -70,6 +88,7 @@ def changes(
     min_change_pct: float = MIN_CHANGE_PCT,
     last: int | None = None,
 ) -> Changes:
+    """The change points of a series."""
     return changes_among(
         runs_of(store, line, last), StoredSource(store), min_change_pct
     )
@@ -78,6 +97,7 @@ def changes(
 def changes_among(
     runs: Sequence[Run], source: StoredSource, min_change_pct: float = MIN_CHANGE_PCT
 ) -> Changes:
+    """The change points among these runs, of which the excluded are ignored."""
     included = [run for run in runs if run.excluded is None]
     if not included:
         return Changes(tuple(runs), ())
@@ -87,15 +107,17 @@ def changes_among(
 def lines_in(store: Store, where: Where, main_branch: str | None) -> list[Line]:
     """Every series among these runs: each pair's main line, and its branches."""
     with store.reading() as connection:
-        found = series_in(connection)
-    main = Line(main_branch=main_branch).main
-    lines = (
-        Line(model, hardware, None if branch in main else branch, main_branch)
-        for model, hardware, branch in found
-        if where.model in (None, model) and where.hardware in (None, hardware)
-    )
+        mains: dict[tuple[str, str], Line] = {}
+        lines = set()
+        for model, hardware, branch in series_in(connection):
+            if where.model in (None, model) and where.hardware in (None, hardware):
+                if (model, hardware) not in mains:
+                    main = Line(model, hardware, None, main_branch)
+                    mains[model, hardware] = main.completed(connection)
+                main = mains[model, hardware]
+                lines.add(main if branch in main.main else replace(main, branch=branch))
     return sorted(
-        set(lines), key=lambda line: (line.model, line.hardware, line.branch or "")
+        lines, key=lambda line: (line.model, line.hardware, line.branch or "")
     )
 
 
@@ -106,6 +128,7 @@ def prunable(
     every_days: int,
     min_change_pct: float = MIN_CHANGE_PCT,
 ) -> list[Run]:
+    """The old runs that can go without hiding a change point."""
     runs = runs_of(store, line)
     if len(runs) <= keep:
         return []

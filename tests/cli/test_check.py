@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.support import store_series
+from tests.support import night, store_night, store_series
 
 
 def test_exit_codes_and_the_explanation(cli, store):
@@ -17,3 +17,14 @@ def test_exit_codes_and_the_explanation(cli, store):
     cli("check")
     assert cli.json("exclude", "n09", "--reason", "busy")["excluded"] == "busy"
     assert cli.json("exclude", "n09", "--undo")["excluded"] is None
+
+
+def test_a_finding_names_the_old_and_the_new_gpu_kernel(cli, store):
+    for number in range(10):
+        level, tile = (1, "tile_128") if number < 8 else (1.5, "tile_64")
+        store_night(store, number, night(number, level, gpu_kernels=(tile, "reduce")))
+    for command, code in (("check", 3), ("changes", 0)):
+        assert "It launches tile_64 instead of tile_128." in cli(command, code=code).out
+    [finding] = cli.json("check", code=3)["findings"]
+    assert set(finding["before"]["gpu_kernels"]) == {"tile_128", "reduce"}
+    assert set(finding["after"]["gpu_kernels"]) == {"tile_64", "reduce"}

@@ -3,8 +3,10 @@ from datetime import timedelta
 import pytest
 from pytest import approx
 
+from rooflinedb.errors import RunError
 from rooflinedb.store import Store
-from rooflinedb.usecases import edit
+from rooflinedb.store.runs import Where
+from rooflinedb.usecases import edit, series
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.select import Line
 from tests.support import START, night, store_night, store_series
@@ -44,10 +46,61 @@ def test_excluded_runs_are_ignored_and_pass_on_their_acceptance(store, gate):
     assert gate.check().verdict == "pass"
 
 
-def test_a_regression_leaves_the_window():
-    store_series(store := Store("long.sqlite"), [1] * 40 + [1.3] * 8)
-    assert Gate(store, Line()).check().verdict == "regression"
-    assert Gate(store, Line(), window=4).check().verdict == "pass"
+@pytest.mark.parametrize("slow_runs", [8, 90])
+def test_an_old_regression_warns_until_it_is_accepted(slow_runs):
+    store = Store("long.sqlite")
+    runs = store_series(store, [1] * 12 + [1.3] * slow_runs)
+    gate = Gate(store, Line(), window=4)
+    check = gate.check()
+    assert (check.verdict, check.findings) == ("pass", ())
+    assert [(f.op, f.delta_pct) for f in check.overdue] == [
+        ("watched", approx(30, abs=2))
+    ]
+    assert "Still slow" in check.warnings[0] and "watched" in check.warnings[0]
+    edit.accept(store, runs[13], "")
+    assert gate.check().warnings == ()
+
+
+def test_a_run_that_died_early_gets_a_warning(store, gate):
+    store_series(store, [1] * 6)
+    store_night(store, 6, night(6)[:3])
+    store_series(store, [1], first=7)
+    assert "far fewer calls" in gate.check("n06").warnings[0]
+    assert (gate.check().baseline, gate.check().warnings) == (("n00", "n05"), ())
+
+
+@pytest.mark.parametrize("default", ["develop", "trunk", "amd-staging"])
+def test_a_default_branch_of_any_name_is_gated(store, gate, default):
+    store_series(store, [1] * 8 + [1.3] * 2, branch=default)
+    store_series(store, [1], first=10, branch="a-topic")
+    assert (gate.check().run, gate.check().verdict) == ("n09", "regression")
+    assert gate.replay()[-1].verdict == "regression"
+    assert gate.check("n10").baseline == ("n00", "n09")
+    lines = series.lines_in(store, Where(), None)
+    assert [line.branch for line in lines] == [None, "a-topic"]
+
+
+def test_a_branch_without_a_baseline_says_how_to_make_it_the_default(store, gate):
+    store_series(store, [1], branch="main")
+    store_series(store, [1] * 6, first=1, branch="develop")
+    assert gate.check("n06").verdict == "no_baseline"
+    assert "--main-branch" in gate.check("n06").warnings[0]
+    assert Gate(store, Line(main_branch="develop")).check().verdict == "pass"
+
+
+def test_a_branch_that_is_older_than_main_is_judged(store, gate):
+    store_series(store, [1.5] * 2, branch="topic")
+    store_series(store, [1] * 8, first=2, branch="main")
+    assert [check.verdict for check in gate.replay("n01")] == ["suspect", "regression"]
+    assert "dated before" in gate.check("n01").warnings[0]
+
+
+def test_a_named_run_must_fit_the_options_and_not_be_its_own_baseline(store, gate):
+    store_series(store, [1])
+    with pytest.raises(RunError, match="does not fit"):
+        Gate(store, Line(hardware="b200")).check("m@lab:n00")
+    with pytest.raises(RunError, match="its own baseline"):
+        gate.check("n00", "n00")
 
 
 def test_a_branch_is_judged_against_main_and_never_enters_it(store, gate):

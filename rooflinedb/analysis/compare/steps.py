@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
+from math import log
+from statistics import median
 
 
 def step_ratio(
@@ -25,7 +27,10 @@ def step_ratio(
     ratios, times = zip(*sorted(zip(call_ratios, times_us, strict=True)), strict=True)
     by_kernels = _weighted_median(ratios, [1] * len(ratios))
     by_time = _weighted_median(ratios, times) if any(times) else by_kernels
-    return _nearest_to_one(by_kernels, by_time)
+    factor = _nearest_to_one(by_kernels, by_time)
+    # Where calls vary from run to run, their median strays from 1 by chance.
+    scatter = median(abs(log(ratio / factor)) for ratio in ratios)
+    return factor if abs(log(factor)) > 2 * scatter else 1.0
 
 
 def _weighted_median(ratios: Sequence[float], weights: Sequence[float]) -> float:

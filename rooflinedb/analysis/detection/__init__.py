@@ -1,21 +1,16 @@
-"""Finds lasting steps in a series of runs and judges its latest run.
+"""Finds the change points in a series of runs, and judges its latest run.
 
 The method is described in docs/detection.md.
 """
 
+from rooflinedb.analysis.detection.baseline import HISTORY, MIN_HISTORY
+from rooflinedb.analysis.detection.changepoints import find_steps
 from rooflinedb.analysis.detection.findings import Alarm, Cause, Judgement, Step
-from rooflinedb.analysis.detection.judging import (
-    MIN_HISTORY,
-    judge,
-    judge_branch,
-    judge_pinned,
-    lookback,
-    replay,
-)
-from rooflinedb.analysis.detection.steps import find_steps
+from rooflinedb.analysis.detection.gate import replay
 from rooflinedb.analysis.detection.timings import Floats, Timings
 
 __all__ = [
+    "HISTORY",
     "MIN_HISTORY",
     "Alarm",
     "Cause",
@@ -24,9 +19,5 @@ __all__ = [
     "Step",
     "Timings",
     "find_steps",
-    "judge",
-    "judge_branch",
-    "judge_pinned",
-    "lookback",
     "replay",
 ]

@@ -1,54 +1,48 @@
-"""Statistics that shrug off outliers, and take NaN to mean absent."""
+"""Statistics that resist outliers, and take NaN to mean absent.
 
-from typing import TypeVar
+They work along the last axis. NumPy's own are slow with NaN, and warn of empty rows.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rooflinedb.analysis.detection.timings import Bools, Floats, Ints
-
-Cell = TypeVar("Cell", bound=np.generic)
-
-TAIL = 5.0  # degrees of freedom of the Student's t that noise is taken to follow
+from rooflinedb.analysis.detection.timings import Floats, Ints
 
 
-def surprise(z: Floats, tail: Floats | float = TAIL) -> Floats:
-    """The negative log-likelihood of an error of `z` standard deviations."""
-    return (tail + 1) / 2 * np.log1p(z * z / tail)
-
-
-def credence(z: Floats) -> Floats:
-    """The weight, up to 1, of a value that is `z` standard deviations off."""
-    return np.minimum((TAIL + 1) / (TAIL + z * z), 1.0)
-
-
-def quantile(values: Floats, share: float) -> Floats:
-    """Of each row; unlike NumPy's, fast with NaN and silent on an empty row."""
-    ordered = np.sort(values, axis=1)
-    rank = share * np.maximum(np.isfinite(values).sum(axis=1) - 1, 0)
-    below, above = np.floor(rank).astype(np.intp), np.ceil(rank).astype(np.intp)
-    return (pick(ordered, below) + pick(ordered, above)) / 2
+def ranked(ordered: Floats, rank: Ints) -> Floats:
+    """The value of each sorted row at its `rank`, or NaN if the row is empty."""
+    if not ordered.size:
+        return np.full(ordered.shape[:-1], np.nan)
+    rows = ordered.reshape(-1, ordered.shape[-1])
+    picked = rows[np.arange(len(rows)), np.maximum(rank, 0).ravel()]
+    return np.asarray(picked.reshape(ordered.shape[:-1]))
 
 
 def median(values: Floats) -> Floats:
-    return quantile(values, 0.5)
+    """The median of each row."""
+    ordered, size = np.sort(values), values.shape[-1]
+    if size and not np.isnan(ordered[..., -1]).any():  # no gaps, which is much faster
+        return (ordered[..., (size - 1) // 2] + ordered[..., size // 2]) / 2
+    count = np.isfinite(values).sum(axis=-1)
+    return (ranked(ordered, (count - 1) // 2) + ranked(ordered, count // 2)) / 2
 
 
-def majority(moves: Floats) -> tuple[float, float]:
-    """The median move, with a tie going to the smaller, and the distance to it
-    within which most moves lie."""
-    ordered = np.sort(moves)
-    half = len(moves) // 2
-    middle = min(max(0.0, ordered[-half - 1]), ordered[half])
-    return float(middle), float(np.sort(np.abs(moves - middle))[-half - 1])
+def packed(values: Floats) -> Floats:
+    """Each row with its values in order, and its gaps moved to the end."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    return np.take_along_axis(values, np.argsort(gaps, kind="stable"), -1)
 
 
-def pick(matrix: NDArray[Cell], columns: Ints) -> NDArray[Cell]:
-    """One cell from each row."""
-    return matrix[np.arange(len(matrix)), columns]
+def noise_of(values: Floats) -> Floats:
+    """The median move from one run to the next, which a change point barely alters."""
+    return median(np.abs(np.diff(packed(values))))
 
 
-def last_true(mask: Bools) -> Ints:
-    """The last column of each row that is set, or -1."""
-    columns = np.where(mask, np.arange(mask.shape[1]), -1)
-    return np.asarray(columns.max(axis=1, initial=-1))
+def shared_move(moves: Floats) -> float:
+    """The move that more than half of the kernels make. One alone is no majority."""
+    ordered = np.sort(moves[np.isfinite(moves)])
+    if len(ordered) < 2:
+        return 0.0
+    half = len(ordered) // 2
+    return float(min(max(0.0, ordered[-half - 1]), ordered[half]))

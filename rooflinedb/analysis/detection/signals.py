@@ -1,74 +1,120 @@
-"""Turns timings into log series, each of which a single cause can move.
-
-Three rows describe the whole run. The rest are the kernels, net of the run's pace.
-"""
+"""Turns timings into signals: series of log times, each moved by a single cause."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from rooflinedb.analysis.detection.noise import (
-    describe,
-    estimate_disturbance,
-    estimate_noise,
-    estimate_tails,
-)
-from rooflinedb.analysis.detection.pace import track_pace
-from rooflinedb.analysis.detection.robust import TAIL
+from rooflinedb.analysis.detection.findings import Cause, Effect
+from rooflinedb.analysis.detection.robust import median, shared_move
 from rooflinedb.analysis.detection.timings import Bools, Floats, Ints, Timings
-from rooflinedb.analysis.detection.work import Work, track_work
+from rooflinedb.analysis.detection.work import track_work
 
-PACE, WORK, COLLECTIVES, FIRST_KERNEL = range(4)
+# The rows of the signals. The first four are judged, and so are the kernels. The three
+# in between only help to name and to size what the first four show.
+COMMON, WORK, COLLECTIVES, IDLE, CALLS, SPEED, WALL, FIRST_KERNEL = range(8)
 
-# A kernel may follow a change of pace by this share more, or less, than the rest.
-SENSITIVITY = 0.75
-
-PACE_DOUBT = 2.0  # the least noise of the pace, in standard errors of a mean of kernels
+SHIFT_MEMORY = 10  # the runs that give a kernel's usual time, for the common shift
+SENSITIVITY = 0.75  # a kernel may follow the common shift by this share more, or less
 
 
 @dataclass(frozen=True)
 class Signals:
-    timings: Timings
-    kernels: Ints  # for each kernel row here, its row in the timings
-    values: Floats  # [row, run], NaN where a kernel is absent or took no time
-    noise: Floats  # [row]
-    tail: Floats  # [row] degrees of freedom of the noise
-    disturbance: Floats  # [run]
-    work: Work
-    kernel_time_us: Floats  # [run]
+    """The signals of a series, and what it takes to state their moves in time."""
 
-    @property
-    def is_kernel(self) -> Bools:
-        return np.arange(len(self.values)) >= FIRST_KERNEL
+    values: Floats  # [row, run] NaN where there is nothing to measure
+    base_us: Floats  # [row, run] the time that a row's moves are a share of
+    shift: Floats  # [run] the common shift
+    complete: Bools  # [run]
+
+    @cached_property
+    def judged(self) -> Ints:
+        """The rows that can become findings."""
+        return np.delete(np.arange(len(self.values)), [CALLS, SPEED, WALL])
+
+    def effect(self, row: int, rises: Floats, runs: list[int]) -> Effect:
+        """What a row's rise costs in these runs.
+
+        `rises` are those of the whole run's rows, and then that of this row.
+        """
+        rise = costly = rises[-1]
+        cause: Cause = "slower_calls"
+        if row == COMMON:
+            # Most kernels need not be most of the time.
+            cause, costly = "all_kernels", np.nan_to_num(rises[SPEED], nan=rise)
+        elif row == WORK:
+            by_calls = abs(rises[CALLS]) > abs(rise - rises[CALLS])
+            cause = "more_calls" if by_calls else "new_kernels"
+        elif row == COLLECTIVES:
+            cause = "collectives"
+        elif row == IDLE:
+            # Waiting that only fills the time which faster kernels freed costs nothing.
+            cause = "idle"
+            rise = costly = np.clip(rises[WALL], min(rise, 0), max(rise, 0))
+        return Effect(
+            kernel=row - FIRST_KERNEL if row >= FIRST_KERNEL else None,
+            cause=cause,
+            delta_pct=float(100 * np.expm1(rise)),
+            delta_us=float(-np.expm1(-costly) * median(self.base_us[row, runs])),
+        )
 
 
 def extract_signals(timings: Timings) -> Signals:
-    timed = timings.typical_us > 0
-    kernels = np.flatnonzero(timed.any(axis=1))
-    own = np.log(np.where(timed, timings.typical_us, np.nan)[kernels])
-    pace = track_pace(own)
-    own -= pace
-    work = track_work(timings, pace)
-    kernel_time_us = timings.kernel_time_us()
+    """A row for each kernel, below those that describe the whole run."""
+    kernels = np.log(np.where(timings.typical_us > 0, timings.typical_us, np.nan))
+    shift = common_shift(kernels)
+    work = track_work(timings)
+    kernel_us = timings.kernel_time_us()
+    beside_us = np.where(work.complete, kernel_us / work.steps, np.nan)
 
-    # Beside a constant kernel time, collectives count by their share of the run.
-    steps = np.exp(work.steps)
-    beside_us = np.median(kernel_time_us / steps) or 1.0
-    collectives = np.log1p(timings.collective_us / steps / beside_us)
+    whole = np.empty((FIRST_KERNEL, timings.runs))
+    whole[WORK] = work.kernels + work.calls
+    whole[CALLS], whole[SPEED] = work.calls, work.speed
+    whole[COLLECTIVES] = _share_of_run(timings.collective_us / work.steps, beside_us)
+    whole[IDLE] = _share_of_run(timings.idle_us / work.steps, beside_us)
+    whole[WALL] = _share_of_run(timings.wall_us / work.steps, 0 * beside_us)
+    whole[:, ~work.complete] = np.nan
+    if timings.suite:
+        whole[[WORK, COLLECTIVES, IDLE]] = np.nan
+    whole[COMMON] = shift
 
-    values = np.vstack([pace, work.kernels + work.calls, collectives, own])
-    disturbance = estimate_disturbance(own)
-    # A disturbed run has its own allowance, and says nothing of a kernel's usual noise.
-    calm = values.copy()
-    calm[FIRST_KERNEL:, disturbance > 0] = np.nan
-    traits = describe(timings.select(slice(None), kernels), leading=FIRST_KERNEL)
-    noise = estimate_noise(calm, traits)
-    tail = np.full(len(noise), TAIL)
-    tail[FIRST_KERNEL:] = estimate_tails(noise[FIRST_KERNEL:], timings.runs)
-    if len(kernels):
-        # The pace is a mean of kernels, and cannot be known better than they allow.
-        least = PACE_DOUBT * np.median(noise[FIRST_KERNEL:]) / np.sqrt(len(kernels))
-        noise[PACE] = max(noise[PACE], least)
+    base_us = np.tile(kernel_us, (FIRST_KERNEL, 1))
+    base_us[COLLECTIVES] += timings.collective_us
+    base_us[IDLE] += timings.idle_us
     return Signals(
-        timings, kernels, values, noise, tail, disturbance, work, kernel_time_us
+        values=np.vstack([whole, kernels]),
+        base_us=np.vstack([base_us, timings.total_us]),
+        shift=shift,
+        complete=work.complete,
     )
+
+
+def common_shift(kernels: Floats) -> Floats:
+    """[run] The log slowdown that most kernels share, as from clocks or drivers.
+
+    Kernels are held against their recent past only, so that those which came, went
+    or changed long ago do not blur the result.
+    """
+    shift = np.zeros(kernels.shape[1])
+    for run in range(1, len(shift)):
+        past = slice(max(run - SHIFT_MEMORY, 0), run)
+        expected = median(kernels[:, past] - shift[past]) + shift[run - 1]
+        shift[run] = shift[run - 1] + shared_move(kernels[:, run] - expected)
+    return shift
+
+
+def follows_shift(kernel: Effect, common: Effect) -> bool:
+    """Whether a common shift explains a kernel's move, which then is no finding."""
+    own, shared = np.log1p([kernel.delta_pct / 100, common.delta_pct / 100])
+    return kernel.kernel is not None and 0 < own / shared < 1 + SENSITIVITY
+
+
+def _share_of_run(part_us: Floats, beside_us: Floats) -> Floats:
+    """[run] The log of a run's time, as it would move if only this part of it did."""
+    known = np.flatnonzero(np.isfinite(part_us) & (part_us + beside_us > 0))
+    part, beside = part_us[known], beside_us[known]
+    rest = (beside[1:] + beside[:-1]) / 2
+    series = np.full(len(part_us), np.nan)
+    series[known[:1]] = 0.0
+    series[known[1:]] = np.log((rest + part[1:]) / (rest + part[:-1])).cumsum()
+    return series

@@ -4,56 +4,95 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rooflinedb.analysis.detection.robust import majority
-from rooflinedb.analysis.detection.timings import Floats, Timings
+from rooflinedb.analysis.compare.steps import step_ratio
+from rooflinedb.analysis.detection.timings import Bools, Floats, Timings
+
+USUAL_RUNS = 30  # the runs whose median says how much work is usual
+LOST_CALLS = 0.2  # a run is incomplete if it lacks this share of the usual calls
+LOST_TIME = 0.05  # and this share of the usual kernel time
 
 
 @dataclass(frozen=True)
 class Work:
-    """[run] Logs of ratios to the first run."""
+    """[run] Each run beside the first.
 
-    steps: Floats  # the number of profiled steps
-    kernels: Floats  # time per step, as moved by kernels that came or went
-    calls: Floats  # time per step, as moved by the calls of kernels that stayed
+    `kernels`, `calls` and `speed` split the log ratio of their kernel times per step.
+    """
+
+    steps: Floats  # the ratio of profiled steps
+    kernels: Floats  # the part that is due to kernels that came or went
+    calls: Floats  # to the calls of kernels that stayed
+    speed: Floats  # to the time that those calls took
+    complete: Bools
 
 
-def track_work(timings: Timings, pace: Floats) -> Work:
-    """Compares each run with the one before it, and chains the results."""
+def track_work(timings: Timings) -> Work:
+    """Compares each run with the last complete one, and chains the results."""
     present = (timings.total_us > 0) & (timings.calls > 0)
-    calls = np.where(present, timings.calls, 0.0)
-    time = np.where(present, timings.total_us, 0.0) * np.exp(-pace)
-    other = timings.other_us * np.exp(-pace)
-    old, new = calls[:, :-1], calls[:, 1:]
-    stayed = present[:, :-1] & present[:, 1:]
+    calls = np.where(present, 1.0 if timings.suite else timings.calls, 0.0)
+    time = np.where(present, timings.total_us, 0.0)
+    totals = np.array([calls.sum(axis=0), timings.kernel_time_us(), timings.wall_us])
+    steps, parts = np.ones(timings.runs), np.zeros((3, timings.runs))
+    complete = np.ones(timings.runs, dtype=bool)
 
-    steps = np.ones(timings.runs - 1)
-    for pair in np.flatnonzero((stayed & (old != new)).any(axis=0)):
-        rows = stayed[:, pair]
-        steps[pair] = _step_ratio(new[rows, pair] / old[rows, pair])
+    last = accepted = 0
+    for run in range(1, timings.runs):
+        pair = [last, run]
+        ratio = _steps_between(timings, pair, calls[:, pair], time[:, pair])
+        steps[run] = steps[last] * ratio
+        split = _split(calls[:, pair], time[:, pair], timings.other_us[pair], ratio)
+        parts[:, run] = parts[:, last] + split
+        if run in timings.accepted:
+            accepted = run
+        else:
+            recent = slice(max(run - USUAL_RUNS, accepted), run + 1)
+            complete[run] = not _lacks_work(totals[:, recent], steps[recent])
+        if complete[run]:
+            last = run
+    return Work(steps, parts[0], parts[1], parts[2], complete)
 
-    gone = time[:, :-1].sum(axis=0, where=~stayed) + other[:-1]
-    came = time[:, 1:].sum(axis=0, where=~stayed) + other[1:]
+
+def _steps_between(
+    timings: Timings, pair: list[int], calls: Floats, time: Floats
+) -> float:
+    """The profiled steps of the second run of a pair over those of the first."""
+    stated = timings.steps[pair[0]], timings.steps[pair[1]]
+    stayed = calls.all(axis=1)
+    ratios = calls[stayed, 1] / calls[stayed, 0]
+    if timings.suite or ((ratios == 1).all() and not all(stated)):
+        return 1.0
+    return step_ratio(stated, ratios.tolist(), time[stayed].sum(axis=1).tolist()) or 1.0
+
+
+def _split(calls: Floats, time: Floats, other_us: Floats, steps: float) -> Floats:
+    """The kernels, calls and speed parts of `Work`, from one run to another."""
+    stayed = calls.all(axis=1)
+    gone, came = time[~stayed].sum(axis=0) + other_us
+    (old, new), (old_us, new_us) = calls[stayed].T, time[stayed].T
     # Both runs pay one price per call, so that a slower kernel is not more work.
-    price = np.zeros(stayed.shape)
-    np.divide(time[:, :-1] + time[:, 1:], old + new, out=price, where=stayed)
+    price = (old_us + new_us) / (old + new)
     # Set-up calls do not repeat with the steps, so anything in between is expected.
-    expected = np.clip(new, old * np.minimum(steps, 1), old * np.maximum(steps, 1))
-    expected_us, actual_us = (price * expected).sum(axis=0), (price * new).sum(axis=0)
-
-    return Work(
-        steps=_chain(steps, np.ones_like(steps)),
-        kernels=_chain(expected_us + came, expected_us + gone * steps),
-        calls=_chain(actual_us + came, expected_us + came),
+    expected_us = price @ np.clip(new, old * min(steps, 1), old * max(steps, 1))
+    after = np.array([expected_us + came, price @ new + came, new_us.sum()])
+    before = np.array(
+        [expected_us + gone * steps, expected_us + came, (old_us / old) @ new]
     )
+    known = (after > 0) & (before > 0)
+    return np.asarray(np.log(np.divide(after, before, out=np.ones(3), where=known)))
 
 
-def _step_ratio(call_ratios: Floats) -> float:
-    """The factor on which most kernels' calls agree, else 1."""
-    middle, distance = majority(np.log(call_ratios))
-    return float(np.exp(middle)) if abs(middle) > 2 * distance else 1.0
+def _lacks_work(totals: Floats, steps: Floats) -> bool:
+    """Whether the last run did far less than those before it.
 
-
-def _chain(new: Floats, old: Floats) -> Floats:
-    """The running log of new / old, which a run without any time leaves as it is."""
-    ratio = np.divide(new, old, out=np.ones_like(new), where=(new > 0) & (old > 0))
-    return np.append(0.0, np.log(ratio).cumsum())
+    The rows of `totals` are calls, kernel time and wall time.
+    """
+    calls, time, wall = totals[:, -1]
+    if calls >= (1 - LOST_CALLS) * totals[0].max() and steps.min() == steps.max():
+        return False  # the usual case, which needs no medians
+    # Fewer calls in the usual wall time are lost events, not fewer profiled steps.
+    as_long = abs(wall - np.median(totals[2, :-1])) < LOST_TIME * wall
+    scale = 1.0 if as_long else steps[-1] / steps[:-1]
+    usual_calls, usual_time = np.median(totals[:2, :-1] * scale, axis=1)
+    return bool(
+        calls < (1 - LOST_CALLS) * usual_calls and time < (1 - LOST_TIME) * usual_time
+    )

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from rooflinedb.analysis.compare.pairs import launches_differ
-from rooflinedb.analysis.detection import Alarm, Judgement, Step, find_steps
+from rooflinedb.analysis.detection import Alarm, Judgement, Step, find_steps, replay
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.series.tracks import Series
+from rooflinedb.formatting import percent
 from rooflinedb.records import Public, Result, Run, to_frame
+from rooflinedb.text import listing, shorten
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# A kernel seen in fewer runs cannot show a lasting step.
-_MIN_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -29,38 +29,46 @@ class _Shift(Result):
 
     @property
     def kernel(self) -> Kernel | None:
+        """The kernel after the move; None if the whole run moved."""
         return self.kernels[1] or self.kernels[0]
 
     @property
     def scope(self) -> Public[str]:
+        """`kernel` or `run`."""
         return "kernel" if self.kernel else "run"
 
     @property
     def id(self) -> Public[str | None]:
+        """The kernel's id."""
         return self.kernel.id if self.kernel else None
 
     @property
     def op(self) -> Public[str | None]:
+        """The kernel's op."""
         return self.kernel.op if self.kernel else None
 
     @property
     def shape(self) -> Public[str | None]:
+        """The kernel's shape."""
         return self.kernel.shape if self.kernel else None
 
     @property
-    def before(self) -> Public[dict[str, str | float | None]]:
+    def before(self) -> Public[dict[str, Any]]:
+        """The last run at the old level, and the kernel in it."""
         return self._side(0)
 
     @property
-    def after(self) -> Public[dict[str, str | float | None]]:
+    def after(self) -> Public[dict[str, Any]]:
+        """The first run at the new level, and the kernel in it."""
         return self._side(1)
 
     @property
     def gpu_kernel_changed(self) -> Public[bool]:
+        """Whether the op launches other GPU kernels than before."""
         a, b = self.kernels
         return bool(a and b and launches_differ(a, b))
 
-    def _side(self, index: int) -> dict[str, str | float | None]:
+    def _side(self, index: int) -> dict[str, Any]:
         run, kernel = self.runs[index], self.kernels[index]
         subject = kernel if self.kernel else run
         return {
@@ -68,96 +76,157 @@ class _Shift(Result):
             "commit": run.commit,
             "bound_type": kernel.bound_type if kernel else None,
             "efficiency_pct": subject.efficiency_pct if subject else None,
+            "gpu_kernels": list(kernel.gpu_kernels) if kernel else None,
         }
 
 
 @dataclass(frozen=True)
 class Change(_Shift):
+    """A change point: a lasting move, up or down."""
+
     @property
     def run(self) -> Public[str]:
+        """The label of the first run at the new level."""
         return self.runs[1].label
 
 
 @dataclass(frozen=True)
 class Changes(Result):
+    """The change points of a series, the costliest first."""
+
     runs: tuple[Run, ...]
     changes: Public[tuple[Change, ...]]
 
     def to_frame(self) -> "pd.DataFrame":
+        """A row for each change."""
         return to_frame(self.changes)
 
 
 @dataclass(frozen=True)
 class Finding(_Shift):
+    """Something that is slower in the judged run than in its baseline."""
+
     state: Public[str]
     baseline: Public[tuple[str, str]]  # the labels of the first and last run
 
     @property
     def since(self) -> Public[str]:
+        """The label of the first slow run."""
         return self.runs[1].label
 
 
 @dataclass(frozen=True)
 class Check(Result):
+    """The gate's verdict on one run."""
+
     judged: Run
     verdict: Public[str]
     baseline: Public[tuple[str, str] | None]
     findings: Public[tuple[Finding, ...]]
     warnings: Public[tuple[str, ...]] = ()
+    overdue: Public[tuple[Finding, ...]] = ()  # regressions too old to fail
 
     @property
     def run(self) -> Public[str]:
+        """The label of the judged run."""
         return self.judged.label
 
     def to_frame(self) -> "pd.DataFrame":
+        """A row for each finding."""
         return to_frame(self.findings)
 
 
 def changes_in(series: Series, min_change_pct: float) -> Changes:
-    timings, tracks = series.timings(_MIN_RUNS)
+    """The change points of a series, the costliest first."""
+    timings, tracks = series.timings()
+    names = _Names(series, tracks)
+    steps = find_steps(timings, min_change_pct)
+    return Changes(tuple(series.runs), tuple(map(names.change, steps)))
 
-    def change(step: Step) -> Change:
-        sides = _sides(series, tracks, step.kernel, step.before, step.run)
+
+def checks_in(
+    series: Series,
+    window: int,
+    min_change_pct: float,
+    last: int | None = None,
+    reference: int | None = None,
+) -> list[Check]:
+    """The verdicts on all runs, or on the `last` few. See `detection.replay`."""
+    timings, tracks = series.timings()
+    names = _Names(series, tracks)
+    first = 0 if last is None else timings.runs - last
+    judgements = replay(timings, window, min_change_pct, first, reference)
+    return list(map(names.check, series.runs[first:], judgements))
+
+
+class _Names:
+    """Turns detection's rows and columns into a series' kernels and runs."""
+
+    def __init__(self, series: Series, tracks: Sequence[int]) -> None:
+        self._series, self._tracks = series, tracks
+        self._kernel = cache(self._load_kernel)  # a replay asks for each many times
+
+    def change(self, step: Step) -> Change:
+        sides = self._sides(step.kernel, step.before, step.run)
         return Change(step.cause, step.delta_pct, step.delta_us, *sides)
 
-    return Changes(
-        tuple(series.runs), tuple(map(change, find_steps(timings, min_change_pct)))
-    )
+    def check(self, run: Run, judgement: Judgement) -> Check:
+        overdue = tuple(map(self._finding, judgement.overdue))
+        warnings = []
+        if judgement.incomplete:
+            warnings.append(_incomplete_warning(run))
+        if overdue:
+            warnings.append(_overdue_warning(overdue))
+        return Check(
+            judged=run,
+            verdict=judgement.verdict,
+            baseline=judgement.baseline and self._labels(judgement.baseline),
+            findings=tuple(map(self._finding, judgement.alarms)),
+            warnings=tuple(warnings),
+            overdue=overdue,
+        )
 
-
-def check_of(
-    series: Series, tracks: Sequence[int], judgement: Judgement, column: int
-) -> Check:
-    def labels(span: tuple[int, int]) -> tuple[str, str]:
-        return series.runs[span[0]].label, series.runs[span[1]].label
-
-    def finding(alarm: Alarm) -> Finding:
-        sides = _sides(series, tracks, alarm.kernel, alarm.baseline[1], alarm.since)
+    def _finding(self, alarm: Alarm) -> Finding:
         return Finding(
             alarm.cause,
             alarm.delta_pct,
             alarm.delta_us,
-            *sides,
+            *self._sides(alarm.kernel, alarm.baseline[1], alarm.since),
             alarm.state,
-            labels(alarm.baseline),
+            self._labels(alarm.baseline),
         )
 
-    return Check(
-        judged=series.runs[column],
-        verdict=judgement.verdict,
-        baseline=judgement.baseline and labels(judgement.baseline),
-        findings=tuple(map(finding, judgement.alarms)),
+    def _labels(self, span: tuple[int, int]) -> tuple[str, str]:
+        return self._series.runs[span[0]].label, self._series.runs[span[1]].label
+
+    def _sides(
+        self, row: int | None, before: int, after: int
+    ) -> tuple[tuple[Run, Run], tuple[Kernel | None, Kernel | None]]:
+        runs = self._series.runs[before], self._series.runs[after]
+        return runs, (self._kernel(row, before), self._kernel(row, after))
+
+    def _load_kernel(self, row: int | None, column: int) -> Kernel | None:
+        if row is None:
+            return None
+        track = self._tracks[row]
+        return self._series.kernels(column, [track]).get(track)
+
+
+def _incomplete_warning(run: Run) -> str:
+    return (
+        f"{run.label} made far fewer calls than the runs before it, as when a job dies "
+        "early or a tracer loses events. Only its kernels' speeds are judged, and it "
+        "is no baseline. If it is meant to do less, accept it."
     )
 
 
-def _sides(
-    series: Series, tracks: Sequence[int], row: int | None, before: int, after: int
-) -> tuple[tuple[Run, Run], tuple[Kernel | None, Kernel | None]]:
-    def kernel(column: int) -> Kernel | None:
-        return (
-            None
-            if row is None
-            else series.kernels(column, [tracks[row]]).get(tracks[row])
-        )
-
-    return (series.runs[before], series.runs[after]), (kernel(before), kernel(after))
+def _overdue_warning(overdue: Sequence[Finding]) -> str:
+    names = (
+        f"{shorten(finding.op or 'the whole run', 36)} "
+        f"({percent(finding.delta_pct, signed=True)} against {finding.baseline[1]})"
+        for finding in overdue
+    )
+    return (
+        f"Still slow, and too old to fail the gate: {listing(names, 3)}. Fix that, or "
+        "accept the latest run."
+    )

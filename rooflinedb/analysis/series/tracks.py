@@ -40,9 +40,11 @@ class Source(Protocol):
 
     aliases: Aliases
 
-    def night(self, run: Run) -> Night: ...
+    def night(self, run: Run) -> Night:
+        """The run's times."""
 
-    def kernels(self, run: Run, ids: Iterable[int]) -> dict[int, Kernel]: ...
+    def kernels(self, run: Run, ids: Iterable[int]) -> dict[int, Kernel]:
+        """Some of the run's kernels in full, by their ids."""
 
 
 class Series:
@@ -62,24 +64,19 @@ class Series:
         here = np.isin(self.tracks[column], list(tracks))
         ids = self.nights[column].ids[here].tolist()
         found = self.source.kernels(self.runs[column], ids)
-        return dict(
-            zip(
-                self.tracks[column][here].tolist(),
-                map(found.__getitem__, ids),
-                strict=True,
-            )
-        )
+        present = self.tracks[column][here].tolist()
+        return {track: found[i] for track, i in zip(present, ids, strict=True)}
 
-    def timings(self, min_runs: int = 1) -> tuple[Timings, list[int]]:
+    def timings(self) -> tuple[Timings, list[int]]:
         """The matrices for detection, and the track of each of their rows.
 
-        Shapes that differ every night would add rows without end, so a track seen in
-        fewer than `min_runs` runs only counts towards its run's total.
+        Shapes that differ every night would add rows without end, so a track that is in
+        one run alone only counts towards its run's total.
         """
         seen = np.zeros(max(self._track_of.values()) + 1, dtype=int)
         for tracks in self.tracks:
             seen[tracks] += 1
-        kept = np.flatnonzero(seen >= min_runs)
+        kept = np.flatnonzero(seen > 1)
         row_of = np.full(len(seen), -1)
         row_of[kept] = np.arange(len(kept))
 
@@ -91,21 +88,27 @@ class Series:
             return values
 
         rare = zip(self.nights, self.tracks, strict=True)
+        timelines = [run.timeline for run in self.runs]
         timings = Timings(
             typical_us=matrix("typical_us"),
             calls=matrix("calls"),
             total_us=matrix("total_us"),
-            std_us=matrix("std_us"),
             other_us=np.array(
                 [n.total_us[row_of[tracks] < 0].sum() for n, tracks in rare]
             ),
             collective_us=np.array(
                 [run.collective_time_us or 0.0 for run in self.runs]
             ),
+            idle_us=np.array([t.idle_us if t else np.nan for t in timelines]),
+            wall_us=np.array([t.total_us if t else np.nan for t in timelines]),
+            steps=[run.steps for run in self.runs],
+            accepted={i for i, run in enumerate(self.runs) if run.accepted is not None},
+            suite=self.runs[-1].suite,
         )
         return timings, kept.tolist()
 
     def _follow(self, column: int) -> Ids:
+        """The track of each kernel of a run, given those of the runs before it."""
         ids = self.nights[column].ids
         if column and np.array_equal(ids, self.nights[column - 1].ids):
             return self.tracks[-1]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rooflinedb.analysis.detection import MIN_HISTORY
+from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.series.shifts import Change, Changes, Check, Finding
 from rooflinedb.formatting import duration, percent
 from rooflinedb.output.documents.common import (
@@ -17,36 +18,41 @@ from rooflinedb.output.documents.common import (
     short_commit,
 )
 from rooflinedb.output.model import Column, Document, Medium, Table, Unit
-from rooflinedb.text import counted
+from rooflinedb.text import counted, listing, shorten
+
+Shift = Change | Finding
 
 _WHOLE_RUN = {
-    "all_kernels": "all kernels at once",
+    "all_kernels": "most kernels at once",
     "new_kernels": "kernels added, removed or reshaped",
     "more_calls": "the number of calls",
     "collectives": "collectives",
+    "idle": "the time that the GPU is idle",
 }
 
 
 def verdict_of(check: Check | None) -> str:
+    """The verdict in words. A series has no check if all its runs are excluded."""
     return check.verdict.replace("_", " ") if check else "all excluded"
 
 
-def subject(shift: Change | Finding) -> str:
-    return (
-        brief(shift.kernel)
-        if shift.kernel
-        else f"the whole run, by {_WHOLE_RUN[shift.cause]}"
-    )
+def subject(shift: Shift) -> str:
+    """What moved, within a sentence."""
+    if shift.kernel:
+        return brief(shift.kernel)
+    return f"the whole run, by {_WHOLE_RUN[shift.cause]}"
 
 
-def size(shift: Change | Finding) -> str:
+def size(shift: Shift) -> str:
+    """How far it moved, and what that costs a run."""
     return (
         f"{percent(shift.delta_pct, signed=True)} "
         f"({duration(shift.delta_us, signed=True)} a run)"
     )
 
 
-def commit_range(shift: Change | Finding) -> str | None:
+def commit_range(shift: Shift) -> str | None:
+    """The commits to bisect."""
     before, after = map(short_commit, shift.runs)
     if before and before == after:
         return f"{before} (same commit)"
@@ -54,82 +60,45 @@ def commit_range(shift: Change | Finding) -> str | None:
 
 
 def shift_columns(links: Links) -> list[Column[Any]]:
-    def efficiency(shift: Change) -> str | None:
-        return arrow(
-            shift.before["efficiency_pct"], shift.after["efficiency_pct"], percent
+    """The columns of a table of changes or findings."""
+
+    def run_column(title: str, side: int) -> Column[Shift]:
+        return Column(
+            title,
+            Unit.TEXT,
+            lambda shift: shift.runs[side].label,
+            link=lambda shift: links.run(shift.runs[side]),
         )
 
-    def bound(shift: Change) -> str | None:
-        return arrow(shift.before["bound_type"], shift.after["bound_type"])
-
-    def notes(shift: Change) -> str:
-        raised = {
-            "new GPU kernel": shift.gpu_kernel_changed,
-            "accepted": shift.runs[1].accepted is not None,
-        }
-        return ", ".join(note for note, applies in raised.items() if applies)
-
-    def evidence(shift: Change) -> str:
-        return "; ".join(
-            filter(
-                None,
-                (commit_range(shift), bound(shift), efficiency(shift), notes(shift)),
-            )
-        )
+    def commits(shift: Shift) -> str | None:
+        return links.commits(*shift.runs)
 
     wide = Medium.WIDE
     return [
-        Column("Op", Unit.NAME, lambda shift: shift.op or "whole run", wide),
-        Column(
-            "Shape",
-            Unit.NAME,
-            lambda shift: shift.shape or _WHOLE_RUN.get(shift.cause),
-            wide,
-        ),
-        Column(
-            "What (commits; bound; efficiency)",
-            Unit.TEXT,
-            lambda s: subject(s) + (f" ({facts})" if (facts := evidence(s)) else ""),
-            Medium.BRIEF,
-        ),
-        metric("Change", Unit.CHANGE, "delta_pct"),
+        Column("Op", Unit.NAME, _op, wide, kernels=_kernels),
+        Column("Shape", Unit.NAME, _shape, wide, beneath=True),
+        Column("What (commits; bound; efficiency)", Unit.TEXT, _summary, Medium.BRIEF),
+        metric("Change", Unit.CHANGE, "delta_pct", essential=True),
         metric("Per run", Unit.DELTA, "delta_us"),
-        Column(
-            "Before",
-            Unit.TEXT,
-            lambda s: s.runs[0].label,
-            link=lambda s: links.run(s.runs[0]),
-        ),
-        Column(
-            "Since",
-            Unit.TEXT,
-            lambda s: s.runs[1].label,
-            link=lambda s: links.run(s.runs[1]),
-        ),
-        Column(
-            "Commits",
-            Unit.TEXT,
-            commit_range,
-            wide,
-            link=lambda s: links.commit(s.runs[1]),
-        ),
-        Column("Bound", Unit.TEXT, bound, wide),
-        Column("Efficiency", Unit.TEXT, efficiency, wide),
-        Column("Notes", Unit.TEXT, notes, wide),
+        run_column("Before", 0),
+        run_column("Since", 1),
+        Column("Commits", Unit.TEXT, commit_range, wide, link=commits),
+        Column("Bound", Unit.TEXT, _bound, wide),
+        Column("Efficiency", Unit.TEXT, _efficiency, wide),
+        Column("Notes", Unit.TEXT, _notes, wide),
     ]
 
 
 def changes_answer(found: Changes) -> Iterator[str]:
+    """How many lasting changes there are, and the largest."""
     runs = counted(len(found.runs), "run")
     if not found.changes:
-        few = len(found.runs) < MIN_HISTORY
-        yield (
-            f"{runs.capitalize()}: too few to show a lasting change."
-            if few
-            else f"No lasting change in {runs}."
-        )
+        if len(found.runs) < MIN_HISTORY:
+            yield f"{runs.capitalize()}: too few to show a lasting change."
+        else:
+            yield f"No lasting change in {runs}."
         return
-    slower = sum(change.delta_us > 0 for change in found.changes)
+    slower = sum(change.delta_pct > 0 for change in found.changes)
     yield (
         f"{counted(len(found.changes), 'lasting change')} in {runs}: {slower} slower, "
         f"{len(found.changes) - slower} faster."
@@ -137,9 +106,12 @@ def changes_answer(found: Changes) -> Iterator[str]:
     first = found.changes[0]
     where = f", commits {commit_range(first)}" if commit_range(first) else ""
     yield f"The largest is {subject(first)}, {size(first)}, since {first.run}{where}."
+    if first.gpu_kernel_changed:
+        yield f"It {_relaunch(first)}."
 
 
 def changes_document(found: Changes) -> Document:
+    """What `changes` prints."""
     run = found.runs[-1]
     return Document(
         title=f"Changes in {run.model} on {run.hardware}",
@@ -149,36 +121,35 @@ def changes_document(found: Changes) -> Document:
 
 
 def check_answer(check: Check) -> Iterator[str]:
+    """The verdict's reason, and what to do about it."""
     if check.baseline is None:
         yield (
             f"{check.run} has no baseline yet: that takes {MIN_HISTORY} earlier runs "
             "on the main branch, or one pinned with --baseline."
         )
         return
-    first = check.findings[0] if check.findings else None
-    start, end = first.baseline if first else check.baseline
-    baseline = f"its baseline, {start}" + (f" to {end}" if start != end else "")
-    if first is None:
+    baseline = f"its baseline, {_baseline(check)}"
+    if not check.findings:
         yield f"Nothing in {check.run} is slower than {baseline}, beyond noise."
         return
-    more = (
-        f", and {counted(len(check.findings) - 1, 'more finding')}"
-        if check.findings[1:]
-        else ""
-    )
+    first, *rest = check.findings
+    more = f", and {counted(len(rest), 'more finding')}" if rest else ""
     yield (
         f"{check.run} is slower than {baseline}: {subject(first)}, {size(first)}{more}."
     )
+    if first.gpu_kernel_changed:
+        yield f"It {_relaunch(first)}."
     if check.verdict == "suspect":
-        yield "One slow run may be noise. A second one confirms it."
+        yield "That may be noise. It is a regression if the next runs are as slow."
     else:
         yield (
-            f"It has been slow since {first.since}. Mend it; or accept that run if "
-            "the level is meant, or exclude the runs that were disturbed."
+            f"It has been slow since {first.since}. Fix it, accept that run if the new "
+            "level is intended, or exclude the runs that were disturbed."
         )
 
 
 def findings_table(check: Check, links: Links = NO_LINKS) -> Table[Finding]:
+    """Everything that is slower than its baseline."""
     mixed = len({finding.state for finding in check.findings}) > 1
     columns = [
         *shift_columns(links),
@@ -188,42 +159,88 @@ def findings_table(check: Check, links: Links = NO_LINKS) -> Table[Finding]:
 
 
 def check_document(check: Check) -> Document:
+    """What `check` prints."""
     run = check.judged
+    overdue = Table("Overdue", check.overdue, shift_columns(NO_LINKS), long=True)
     return Document(
-        title=(f"{verdict_of(check).upper()}: {run.model} on {run.hardware}"),
+        title=f"{verdict_of(check).upper()}: {run.model} on {run.hardware}",
         subtitle=[describe(run)],
         answer=list(check_answer(check)),
         warnings=check.warnings,
-        sections=[findings_table(check)],
+        sections=[findings_table(check), overdue],
     )
 
 
 def replay_document(checks: Sequence[Check]) -> Document:
-    def finding(check: Check) -> str | None:
-        if not check.findings:
-            return None
-        more = f" and {len(check.findings) - 1} more" if check.findings[1:] else ""
-        return (
-            f"{subject(check.findings[0])} "
-            f"{percent(check.findings[0].delta_pct, True)}{more}"
-        )
-
+    """What `check --replay` prints."""
     columns: list[Column[Check]] = [
         metric("Run", Unit.TEXT, "run"),
         metric("Verdict", Unit.TEXT, "verdict"),
-        Column(
-            "Baseline",
-            Unit.TEXT,
-            lambda check: check.baseline and " to ".join(dict.fromkeys(check.baseline)),
-        ),
-        Column("Finding", Unit.NAME, finding),
+        Column("Baseline", Unit.TEXT, _baseline),
+        Column("Finding", Unit.NAME, _first_finding),
+        Column("Overdue", Unit.COUNT, lambda check: len(check.overdue) or None),
     ]
-    tally = ", ".join(
-        f"{n} {verdict}"
-        for verdict, n in Counter(c.verdict for c in checks).most_common()
-    )
+    verdicts = Counter(check.verdict for check in checks).most_common()
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts)
     return Document(
         title="Replay of the gate",
         answer=[f"{counted(len(checks), 'run')}: {tally or 'none to judge'}."],
         sections=[Table("Verdicts", checks, columns)],
     )
+
+
+def _op(shift: Shift) -> str:
+    return shift.op or "whole run"
+
+
+def _shape(shift: Shift) -> str | None:
+    return shift.shape or _WHOLE_RUN.get(shift.cause)
+
+
+def _kernels(shift: Shift) -> list[Kernel]:
+    return [shift.kernel] if shift.kernel else []
+
+
+def _bound(shift: Shift) -> str | None:
+    return arrow(shift.before["bound_type"], shift.after["bound_type"])
+
+
+def _efficiency(shift: Shift) -> str | None:
+    return arrow(shift.before["efficiency_pct"], shift.after["efficiency_pct"], percent)
+
+
+def _relaunch(shift: Shift) -> str:
+    """The GPU kernels that came and went. Their names may differ anywhere."""
+    old, new = shift.before["gpu_kernels"], shift.after["gpu_kernels"]
+    came = listing((shorten(name, 200) for name in new if name not in old), 3)
+    went = listing((shorten(name, 200) for name in old if name not in new), 3)
+    if came and went:
+        return f"launches {came} instead of {went}"
+    return f"also launches {came}" if came else f"no longer launches {went}"
+
+
+def _notes(shift: Shift) -> str:
+    notes = []
+    if shift.gpu_kernel_changed:
+        notes.append(_relaunch(shift))
+    if shift.runs[1].accepted is not None:
+        notes.append("accepted")
+    return "; ".join(notes)
+
+
+def _summary(shift: Shift) -> str:
+    facts = commit_range(shift), _bound(shift), _efficiency(shift), _notes(shift)
+    evidence = "; ".join(filter(None, facts))
+    return f"{subject(shift)} ({evidence})" if evidence else subject(shift)
+
+
+def _baseline(check: Check) -> str | None:
+    return check.baseline and " to ".join(dict.fromkeys(check.baseline))
+
+
+def _first_finding(check: Check) -> str | None:
+    if not check.findings:
+        return None
+    first, *rest = check.findings
+    more = f" and {len(rest)} more" if rest else ""
+    return f"{subject(first)} {percent(first.delta_pct, signed=True)}{more}"

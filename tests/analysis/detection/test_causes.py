@@ -127,3 +127,53 @@ def test_runs_without_any_time(series, kernels):
     nights = series(FLAT, kernels)
     nights.time_us[:] = 0
     assert rises(nights) == {}
+
+
+def test_idle_time(series):
+    nights = series(FLAT)
+    nights.idle_us[:] = 20_000
+    nights.idle_us[20:] += 30_000
+    assert rises(nights) == {(None, "idle"): approx(30, abs=0.5)}
+    assert find_steps(nights.timings)[0].delta_us == approx(30_000, rel=0.02)
+
+
+def test_waiting_in_the_time_that_a_faster_kernel_freed_is_no_slowdown(series):
+    nights = series([10] * 20 + [1] * 10)
+    nights.idle_us[20:] = 9 * 2000
+    assert rises(nights) == {(0, "slower_calls"): approx(-90, abs=0.5)}
+
+
+def test_a_timeline_that_appears_is_no_slowdown(series):
+    nights = series(FLAT)
+    nights.idle_us[:20], nights.idle_us[20:] = np.nan, 30_000
+    assert rises(nights) == {}
+
+
+def test_a_common_shift_costs_only_what_the_kernels_lost(series):
+    nights = series([100] * 30)
+    nights.time_us[1:, 20:] *= 1.2
+    [step] = find_steps(nights.timings)
+    assert (step.cause, step.delta_pct) == ("all_kernels", approx(20, abs=1))
+    assert step.delta_us == approx(39 * 400, rel=0.1)
+
+
+def test_light_kernels_that_double_their_calls_are_not_more_steps(series):
+    nights = series([61] * 30)
+    nights.calls[1:, 20:] *= 2
+    assert rises(nights) == {(None, "more_calls"): approx(39, abs=0.5)}
+
+
+def test_stated_steps_overrule_the_calls(series):
+    nights = series(FLAT)
+    nights.calls[:, 20:] *= 2
+    nights.steps = [4] * 30
+    assert rises(nights) == {(None, "more_calls"): approx(100, abs=0.5)}
+    nights.steps = [4] * 20 + [8] * 10
+    assert rises(nights) == {}
+
+
+def test_a_suite_may_grow_and_its_benchmarks_are_still_judged(series):
+    nights = series([1] * 20 + [1.3] * 10, suite=True)
+    nights.time_us[20:, :20] = np.nan
+    nights.calls[:5, 20:] *= 10
+    assert rises(nights) == {(0, "slower_calls"): approx(30, abs=1)}

@@ -2,14 +2,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from rooflinedb.analysis.detection import (
-    MIN_HISTORY,
-    judge,
-    judge_branch,
-    judge_pinned,
-    lookback,
-    replay,
-)
+from rooflinedb.analysis.detection import HISTORY, MIN_HISTORY, replay
+
+
+def judge(timings, **options):
+    return replay(timings, first=timings.runs - 1, **options)[0]
 
 
 def verdicts(nights, **options):
@@ -30,7 +27,7 @@ def test_a_step_fails_from_its_second_run_until_it_leaves_the_window(series, win
 
 
 def test_the_baseline_does_not_slide(series):
-    for night in replay(series([1] * 20 + [1.05] * 20).timings)[21:]:
+    for night in replay(series([1] * 20 + [1.05] * 20).timings)[24:]:
         [alarm] = night.alarms
         assert (alarm.kernel, alarm.since, alarm.baseline) == (0, 20, (0, 19))
         assert alarm.delta_pct == approx(5, abs=1)
@@ -49,9 +46,17 @@ def test_recovery_passes_at_once(series):
     assert verdicts(series([1] * 20 + [1.3] * 6 + [1] * 4))[26:] == ["pass"] * 4
 
 
-def test_a_relapse_dates_from_its_own_start(series):
-    nights = series([1] * 20 + [1.3] * 6 + [1] * 4 + [1.3] * 2)
-    assert [alarm.since for alarm in judge(nights.timings).alarms] == [30]
+def test_one_normal_run_does_not_end_a_lasting_regression(series):
+    nights = series([1] * 20 + [1.3] * 6 + [1] + [1.3] * 2)
+    assert verdicts(nights)[26:] == ["pass", "regression", "regression"]
+    assert judge(nights.timings).alarms[0].since == 20
+
+
+def test_a_reverted_regression_that_lands_again_fails_once_it_has_lasted(series):
+    nights = series([1] * 25 + [1.3] * 3 + [1] * 4 + [1.3] * 10)
+    assert verdicts(nights)[28:32] == ["pass"] * 4
+    [alarm] = judge(nights.timings).alarms
+    assert (alarm.state, alarm.since) == ("regression", 32)
 
 
 def test_single_odd_runs_fail_nothing(series):
@@ -59,8 +64,46 @@ def test_single_odd_runs_fail_nothing(series):
     assert verdicts(nights)[20:] == ["pass"] * 3 + ["suspect", "pass"] * 2
 
 
-def test_a_fading_spike_is_not_confirmed(series):
-    assert "regression" not in verdicts(series([1] * 20 + [1.5, 1.13, 1.04, 1]))
+def test_a_known_slow_mode_is_noise_and_a_new_level_is_not(series):
+    levels = [2 if run in (3, 7, 8, 14, 22, 23, 24) else 1 for run in range(30)]
+    found = verdicts(series(levels + [3] * 3))
+    assert (set(found[5:30]), found[-1]) == ({"pass"}, "regression")
+
+
+@pytest.mark.parametrize("kernels", [1, 40])
+def test_one_spike_delays_the_gate_and_does_not_blind_it(series, kernels):
+    nights = series([1] * 25 + [3] + [1] * 4 + [1.2] * 5, kernels)
+    [alarm] = judge(nights.timings).alarms
+    assert (alarm.state, alarm.since) == ("regression", 30)
+
+
+def test_runs_on_a_fast_runner_are_held_against_that_runner(series):
+    nights = series([1] * 30 + [1.12] * 4)
+    on_slow_runner = np.flatnonzero(np.arange(30) % 6 < 3)
+    nights.time_us[:, on_slow_runner] *= np.linspace(1.4, 1.1, 40)[:, None]
+    assert set(verdicts(nights)[5:30]) == {"pass"}
+    [alarm] = judge(nights.timings).alarms
+    assert (alarm.kernel, alarm.state, alarm.since) == (0, "regression", 30)
+    assert alarm.delta_pct == approx(12, abs=1)
+
+
+def test_a_regression_is_overdue_after_the_window_until_it_is_accepted(series):
+    nights = series([1] * 20 + [1.3] * 80, accepted=[90])
+    judgements = replay(nights.timings)
+    assert [run for run, night in enumerate(judgements) if night.overdue] == [
+        *range(40, 90)
+    ]
+    [alarm] = judgements[89].overdue
+    assert (alarm.kernel, alarm.since, alarm.baseline) == (0, 20, (0, 19))
+    assert alarm.delta_pct == approx(30, abs=1)
+
+
+def test_a_further_step_fails_although_the_first_is_overdue(series):
+    judgement = judge(series([1] * 20 + [1.3] * 25 + [1.6] * 2).timings)
+    assert [(a.since, a.delta_pct) for a in judgement.alarms] == [
+        (45, approx(23, abs=2))
+    ]
+    assert [alarm.since for alarm in judgement.overdue] == [20]
 
 
 def test_a_disturbed_run_neither_fails_nor_clears_the_gate(series):
@@ -71,13 +114,13 @@ def test_a_disturbed_run_neither_fails_nor_clears_the_gate(series):
 
 
 def test_losing_a_lasting_improvement_is_a_regression(series):
-    nights = series([1] * 20 + [0.8] * 6 + [1] * 2)
-    assert verdicts(nights)[20:] == ["pass"] * 6 + ["suspect", "regression"]
-    assert judge(nights.timings).baseline == (20, 25)
+    nights = series([1] * 20 + [0.8] * 10 + [1] * 2)
+    assert verdicts(nights)[20:] == ["pass"] * 10 + ["suspect", "regression"]
+    assert judge(nights.timings).baseline == (20, 29)
 
 
 def test_regressions_come_before_costlier_suspects(series):
-    nights = series([1] * 20 + [1.1] * 2)
+    nights = series([1] * 20 + [1.15] * 2)
     nights.time_us[1, 20:] *= 1.3
     nights.time_us[2, 21] *= 3
     assert [alarm.kernel for alarm in judge(nights.timings).alarms] == [1, 0, 2]
@@ -91,41 +134,41 @@ def test_a_kernel_of_every_other_run_is_confirmed_by_its_own_runs(series):
 @pytest.mark.parametrize("accepted", [20, 21, 25])
 @pytest.mark.parametrize("level", [1.04, 1.3])
 def test_an_accepted_level_passes(series, accepted, level):
-    nights = series([1] * 20 + [level] * 25)
-    assert set(verdicts(nights, accepted=[accepted])[accepted:]) == {"pass"}
+    nights = series([1] * 20 + [level] * 25, accepted=[accepted])
+    assert set(verdicts(nights)[accepted:]) == {"pass"}
 
 
 def test_accepting_the_first_run_gives_a_baseline(series):
-    assert verdicts(series([1] * 3), accepted=[0]) == ["pass"] * 3
+    assert verdicts(series([1] * 3, accepted=[0]))[1:] == ["pass"] * 2
 
 
 @pytest.mark.parametrize("calm", [1, 2, 3, 10])
 def test_a_step_after_an_accepted_one_is_caught(series, calm):
-    nights = series([1] * 20 + [2] * calm + [2.2] * 2)
-    [alarm] = judge(nights.timings, accepted=[20]).alarms
+    nights = series([1] * 20 + [2] * calm + [2.2] * 2, accepted=[20])
+    [alarm] = judge(nights.timings).alarms
     assert (alarm.state, alarm.since) == ("regression", 20 + calm)
     assert alarm.delta_pct == approx(10, abs=2)
 
 
 def test_accepting_a_lucky_run_does_not_fail_the_next(series):
-    assert verdicts(series([1] * 20 + [0.6] + [1] * 5), accepted=[20])[-1] == "pass"
+    assert verdicts(series([1] * 20 + [0.6] + [1] * 5, accepted=[20]))[-1] == "pass"
 
 
-def test_the_lookback_alone_gives_the_replayed_judgement(series):
-    nights = series([1] * 45 + [1.2] * 5 + [1.5] * 5, noise=0.02)
-    nights.time_us[1:6, 8:] = np.nan
-    timings, skipped = nights.timings, 55 - lookback(8)
-    [whole] = replay(timings, accepted=[3, 47], window=8)[-1].alarms
-    recent = timings.select(slice(skipped, None), np.r_[0, 6:40])
-    [part] = judge(recent, accepted=[47 - skipped], window=8).alarms
-    assert whole.since == part.since + skipped == 50
+def test_the_window_and_its_baseline_give_the_replayed_judgement(series):
+    nights = series([1] * 55 + [1.3] * 5, noise=0.02)
+    [whole] = judge(nights.timings, window=8).alarms
+    skipped = 60 - 8 - HISTORY
+    recent = series([1] * (8 + HISTORY))
+    recent.time_us = nights.time_us[:, skipped:]
+    [part] = judge(recent.timings, window=8).alarms
+    assert whole.since == part.since + skipped == 55
     assert whole.baseline == tuple(run + skipped for run in part.baseline)
     assert whole.delta_pct == approx(part.delta_pct)
 
 
 def test_a_pinned_baseline_catches_drift(series):
     nights = series([1] * 20 + [1.002**run for run in range(60)])
-    [alarm] = judge_pinned(nights.timings, baseline=10).alarms
+    [alarm] = judge(nights.timings, reference=10).alarms
     assert (alarm.kernel, alarm.state, alarm.baseline[1]) == (0, "regression", 10)
     assert alarm.delta_pct == approx(12, abs=1.5)
 
@@ -133,17 +176,16 @@ def test_a_pinned_baseline_catches_drift(series):
 @pytest.mark.parametrize(
     ("levels", "verdict"),
     [
-        ([1], "pass"),
         ([1, 1], "pass"),
         ([1, 0.7], "pass"),
-        ([1, 1.3], "suspect"),
-        ([1, 1, 1.3], "suspect"),
-        ([1, 1.3, 1.3], "regression"),
+        ([1, 1.5], "suspect"),
+        ([1, 1, 1.5], "suspect"),
+        ([1, 1.5, 1.5], "regression"),
     ],
 )
 @pytest.mark.parametrize("kernels", [1, 40])
 def test_a_pinned_baseline_needs_no_history(series, levels, verdict, kernels):
-    assert judge_pinned(series(levels, kernels).timings, 0).verdict == verdict
+    assert judge(series(levels, kernels).timings, reference=0).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -157,13 +199,12 @@ def test_a_pinned_baseline_needs_no_history(series, levels, verdict, kernels):
         ([1] * 20 + [1.3] * 5, [1.3, 1.3], "pass"),
         ([1] * 20 + [1.3] * 5, [1.5, 1.5], "regression"),
         ([1] * 20 + [0.6], [1, 1], "pass"),
-        ([1] * 2, [1.3], "no_baseline"),
     ],
 )
 def test_a_branch_is_held_against_mains_current_level(series, main, branch, verdict):
-    judgement = judge_branch(series(main + branch).timings, own_runs=len(branch))
+    judgement = judge(series(main + branch).timings, reference=len(main) - 1)
     assert judgement.verdict == verdict
-    assert verdict == "no_baseline" or judgement.baseline[1] < len(main)
+    assert judgement.baseline[1] < len(main)
 
 
 def test_a_lucky_streak_is_no_baseline(series):

@@ -48,8 +48,8 @@ def test_the_range_spans_runs_without_the_kernel(series):
 
 
 def test_a_short_level_is_found_in_a_long_history(series):
-    nights = series([1] * 500 + [1.1] * 4 + [1] * 500, kernels=12)
-    assert sorted(places(nights)) == [(0, 500), (0, 504)]
+    nights = series([1] * 500 + [1.1] * 6 + [1] * 500, kernels=12)
+    assert sorted(places(nights)) == [(0, 500), (0, 506)]
 
 
 def test_the_pace_of_few_noisy_kernels_does_not_wander_into_steps(series):
@@ -60,3 +60,14 @@ def test_the_pace_of_few_noisy_kernels_does_not_wander_into_steps(series):
 @pytest.mark.parametrize("runs", range(5))
 def test_a_short_history_has_no_steps(series, runs):
     assert places(series([1] * runs)) == []
+
+
+def test_bursts_of_a_known_slow_mode_are_no_steps(series):
+    bursts = [1] * 12 + [2] * 4 + [1] * 11 + [2] + [1] * 6 + [2] * 5 + [1] * 15
+    assert places(series(bursts)) == []
+    assert places(series(bursts + [3] * 5)) == [(0, len(bursts))]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_speeds_at_random_are_no_steps(series, seed):
+    assert places(series(np.random.default_rng(seed).choice([1, 1.5], 80))) == []

@@ -1,0 +1,168 @@
+"""The rule that confirms a slowdown, and how long one then lasts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rooflinedb.analysis.detection.baseline import Baseline
+from rooflinedb.analysis.detection.findings import Alarm
+from rooflinedb.analysis.detection.robust import median
+from rooflinedb.analysis.detection.signals import FIRST_KERNEL
+from rooflinedb.analysis.detection.timings import Bools, Floats, Ints
+
+
+class Rule(NamedTuple):
+    """So many runs in a row must be slower than the slowest similar baseline run.
+
+    They must be so by the largest of three margins. Times are logs.
+    """
+
+    runs: int
+    margin: float
+    in_noise: float  # a margin, in median moves from one run to the next
+    in_spread: float  # a margin, in distances from the median run to the slowest
+    rise: float  # what they must also lie above the median run
+    outliers: float = 0.0  # the share of slowest runs that do not count
+
+
+SUSPECT = Rule(runs=1, margin=0.04, in_noise=4, in_spread=1.5, rise=0.07)
+REGRESSION = (
+    Rule(runs=2, margin=0.02, in_noise=2.5, in_spread=1.25, rise=0.07),
+    Rule(runs=3, margin=0.005, in_noise=0.75, in_spread=0.25, rise=0.05),
+    # For a small step, or behind a spike in the baseline.
+    Rule(runs=5, margin=0.01, in_noise=2.5, in_spread=0, rise=0, outliers=0.1),
+    # For a slow mode that has come to stay, as when a reverted commit lands again.
+    Rule(runs=10, margin=0.04, in_noise=2.5, in_spread=0, rise=0, outliers=0.35),
+)
+BURST = 2  # so few runs may be a burst of a known slow mode
+RECOVERY = 3  # so many normal runs in a row end a slowdown
+TRIAL = 5  # and so does more than one normal run for every so many slow ones
+PATIENCE = 12  # the runs that a rule may take, as a kernel may be missing from some
+
+
+@dataclass(frozen=True)
+class Slowdown:
+    """One row's slow runs, from their onset until it recovers."""
+
+    row: int
+    baseline: Baseline
+    runs: list[int]
+    confirmed: int | None  # the run that made it a regression
+    rises: Floats  # [row, run since the onset] the whole run's rows, then this one
+
+    @property
+    def onset(self) -> int:
+        """The first slow run."""
+        return self.runs[0]
+
+    def is_confirmed(self, run: int) -> bool:
+        """Whether it was known to be a regression by that run."""
+        return self.confirmed is not None and run >= self.confirmed
+
+    def repeats(self, run: int, baseline: Baseline) -> bool:
+        """Whether a slowdown from that run on would only be this one again."""
+        same_level = baseline is self.baseline or run - self.onset < TRIAL
+        return same_level and self.is_confirmed(run)
+
+    def alarm(self, run: int) -> Alarm:
+        """As of one of its runs, sized by the median of its latest ones."""
+        count = self.runs.index(run) + 1
+        latest = self.runs[max(count - TRIAL, 0) : count]
+        rises = median(self.rises[:, np.subtract(latest, self.onset)])
+        return Alarm(
+            **vars(self.baseline.signals.effect(self.row, rises, latest)),
+            state="regression" if self.is_confirmed(run) else "suspect",
+            since=self.onset,
+            baseline=self.baseline.span(self.row),
+        )
+
+
+def find_slowdowns(
+    baseline: Baseline, rows: Ints, span: range, min_change: float
+) -> Iterator[Slowdown]:
+    """The slowdowns of these rows that begin with the first run of the `span`."""
+    runs = np.array(span)
+    # Each stage looks further ahead, at the few rows that are left.
+    first = _Test(baseline, rows, runs[:1], min_change)
+    slow = np.any([first.passes(rule)[:, 0] for rule in REGRESSION], axis=0)
+    rows, suspected = rows[slow], first.passes(SUSPECT)[slow, 0]
+    if not len(rows):
+        return
+    confirming = _Test(baseline, rows, runs[:PATIENCE], min_change).confirming()
+    found = suspected | confirming.any(axis=1)
+    if not found.any():
+        return
+
+    ahead = runs if confirming.any() else runs[:PATIENCE]
+    whole_run = baseline.excess(np.arange(FIRST_KERNEL), ahead).over_median
+    course = _Test(baseline, rows[found], ahead, min_change)
+    for row, proofs, rise, plainly_slow in zip(
+        rows[found].tolist(),
+        confirming[found],
+        course.excess.over_median,
+        course.passes(REGRESSION[-1]),
+        strict=True,
+    ):
+        proof = int(proofs.argmax())
+        halfway = np.nanmin(rise[: proof + 1]) / 2
+        places = _until_recovery(plainly_slow | (rise > halfway), np.isfinite(rise))
+        yield Slowdown(
+            row=row,
+            baseline=baseline,
+            runs=runs[places if proofs.any() else places[:TRIAL]].tolist(),
+            confirmed=span[proof] if proofs.any() else None,
+            rises=np.vstack([whole_run, rise]),
+        )
+
+
+class _Test:
+    """Holds some rows, in some consecutive runs, against a baseline."""
+
+    def __init__(
+        self, baseline: Baseline, rows: Ints, runs: Ints, min_change: float
+    ) -> None:
+        self.excess = baseline.excess(rows, runs)
+        self._noise = baseline.noise[rows, None]
+        self._widening = baseline.widening[rows, None]
+        self._min_change = min_change
+
+    def passes(self, rule: Rule) -> Bools:
+        """[row, run] Whether each run, taken alone, is as slow as a rule demands."""
+        excess, widening = self.excess, self._widening
+        # A short baseline cannot tell an outlier from a second mode.
+        over = excess.over_slowest(rule.outliers / widening)
+        spread = excess.over_median - over
+        margin = np.maximum(rule.in_noise * self._noise, rule.in_spread * spread)
+        passed: Bools = over > np.maximum(margin, rule.margin) * widening
+        passed &= excess.over_median > rule.rise * np.sqrt(widening)
+        passed &= excess.over_median > self._min_change
+        if rule.runs <= BURST:
+            passed &= excess.over_known > self._noise / 2
+        return passed
+
+    def confirming(self) -> Bools:
+        """[row, run] Whether the runs up to each one satisfy any rule."""
+        timed = np.isfinite(self.excess.over_median)
+        confirming = np.zeros(timed.shape, dtype=bool)
+        for rule in REGRESSION:
+            unbroken = (timed & ~self.passes(rule)).cumsum(axis=1) == 0
+            confirming |= unbroken & (timed.cumsum(axis=1) >= rule.runs)
+        return confirming
+
+
+def _until_recovery(slow: Bools, timed: Bools) -> list[int]:
+    """The places of a row's slow runs, until it recovers."""
+    places: list[int] = []
+    normal = normal_in_a_row = 0
+    for place in np.flatnonzero(timed).tolist():
+        if slow[place]:
+            places.append(place)
+            normal_in_a_row = 0
+            continue
+        normal += 1
+        normal_in_a_row += 1
+        if normal_in_a_row == RECOVERY or normal * TRIAL > len(places):
+            break
+    return places
