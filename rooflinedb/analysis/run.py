@@ -18,6 +18,7 @@ from rooflinedb.analysis.roofline.summary import (
     weighted_efficiency,
 )
 from rooflinedb.analysis.selection import Selection
+from rooflinedb.errors import InputError
 from rooflinedb.records import (
     Ceiling,
     Collective,
@@ -31,6 +32,8 @@ from rooflinedb.records import (
     Tags,
     to_frame,
 )
+from rooflinedb.records.observation import LARGEST_SIZE
+from rooflinedb.text import shorten
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -171,6 +174,11 @@ def _derive(
     kernels = []
     for observed in observations:
         work = work_of(observed, bytes_kind)
+        if work.gemm and max(work.gemm) > LARGEST_SIZE:
+            raise InputError(
+                f"A size of {shorten(observed.op, 40)} is too large to store: "
+                f"{max(work.gemm):.3g}. Check its input dims."
+            )
         kernels.append(Kernel(observed, work, place(observed, work, profile)))
     return heaviest_first(kernels)
 

@@ -62,7 +62,7 @@ class Contents:
     def notes(self) -> list[str]:
         """A warning that names the others, if there are any."""
         names = listing(map(str, self.others), 20)
-        return [f"Not a report of its own, and left out: {names}."] if names else []
+        return [f"Not read as a report, and left out: {names}."] if names else []
 
 
 def read_report(path: Path) -> Report:
@@ -91,7 +91,9 @@ def reports_in(path: Path) -> Contents:
 def _read(path: Path) -> Report:
     check_exists(path)
     if reader := _reader_for(path):
-        return reader.read(path)
+        beside = files_in(path) if path.is_dir() else []
+        workbooks = [file for file in beside if file.suffix.lower() in SUFFIXES]
+        return _noted(reader.read(path), Contents(others=workbooks))
     found = _contents(path) if path.is_dir() else Contents()
     if not found.reports:
         _refuse(path)
@@ -100,7 +102,10 @@ def _read(path: Path) -> Report:
             f"{path} holds {len(found.reports)} reports. Name one of "
             f"{listing(map(str, found.reports), 5)}."
         )
-    report = read_report(found.reports[0])
+    return _noted(read_report(found.reports[0]), found)
+
+
+def _noted(report: Report, found: Contents) -> Report:
     return replace(report, notes=(*report.notes, *found.notes))
 
 

@@ -10,6 +10,7 @@ from rooflinedb.records.arguments import Arguments
 
 # Ends a list of GPU kernels whose cell was cut, so that the list proves no change.
 CUT_SHORT = "…"
+LARGEST_SIZE = 2**63 - 1  # of a `Gemm`, so that a database's integers hold it
 
 
 class Timing(NamedTuple):

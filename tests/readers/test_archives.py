@@ -136,3 +136,9 @@ def test_a_folder_gives_its_reports_and_names_the_rest():
     found = reports_in(folder)
     assert found.reports == [folder / n for n in ("a.csv", "b.csv.gz", "c.zip/t.csv")]
     assert found.others == [folder / "old", folder / "typo.csv"]
+
+
+def test_a_folder_that_is_a_report_names_the_workbooks_in_it():
+    write_workbook(Path("in/other.xlsx"), [row()])
+    [note] = read_report(write_folder(Path("in"), [row()])).notes
+    assert note.endswith("left out: in/other.xlsx.")

@@ -45,6 +45,7 @@ class CsvFiles(Book):
         super().__init__(path, self.files)
 
     def tops(self, name: str) -> Iterator[Grid]:
+        """The first rows, split by each delimiter."""
         if name not in self._tops:
             start = _first_lines(self.files[name], _TOP_BYTES)
             self._tops[name] = start.decode(encoding_of(start), "replace")
@@ -53,6 +54,7 @@ class CsvFiles(Book):
             yield Grid(islice(_split(lines, delimiter), TOP_ROWS), delimiter)
 
     def grid(self, name: str, delimiter: str) -> Grid:
+        """The whole file, if the report stays within the limit on its size."""
         file = self.files[name]
         self._sizes[name] = unpacked_size(file, limits.MAX_BYTES)
         limits.check_size(self.path, sum(self._sizes.values()))
@@ -81,9 +83,11 @@ class CsvFiles(Book):
         return grid
 
     def where(self, name: str) -> str:
+        """The file's path."""
         return str(self.files[name])
 
     def digest(self) -> str:
+        """Of all files, and in a folder of their names too."""
         whole = hashlib.sha256()
         for name, file in sorted(self.files.items()):
             whole.update(ascii(name).encode() if self.path.is_dir() else b"")
@@ -91,6 +95,7 @@ class CsvFiles(Book):
         return whole.hexdigest()
 
     def written_at(self) -> datetime:
+        """When the newest file was written."""
         return last_modified(self.files.values())
 
 

@@ -51,15 +51,19 @@ class Workbook(Book):
         super().__init__(path, self._workbook.sheet_names)
 
     def tops(self, name: str) -> Iterator[Grid]:
+        """The first rows, from column A."""
         yield Grid(self._sheet(name).to_python(skip_empty_area=False, nrows=TOP_ROWS))
 
     def grid(self, name: str, delimiter: str) -> Grid:
+        """All rows, from cell A1."""
         return Grid(self._sheet(name).to_python(skip_empty_area=False))
 
     def where(self, name: str) -> str:
+        """The workbook's path and the sheet's name."""
         return f"{self.path}, sheet {name}"
 
     def digest(self) -> str:
+        """Of the whole file."""
         return hashlib.sha256(self._data).hexdigest()
 
     def written_at(self) -> datetime:

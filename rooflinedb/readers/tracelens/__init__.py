@@ -15,10 +15,17 @@ from rooflinedb.readers.tracelens import spellings
 from rooflinedb.readers.tracelens.families import damaged_families, family_rows
 from rooflinedb.readers.tracelens.join import join, kernel_time, scaled
 from rooflinedb.readers.tracelens.kernels import observations
-from rooflinedb.readers.tracelens.sheets import REQUIRED, named, side_table, time_sheet
+from rooflinedb.readers.tracelens.sheets import (
+    REQUIRED,
+    named,
+    rival_sheets,
+    side_table,
+    time_sheet,
+)
 from rooflinedb.readers.tracelens.spellings import KERNEL_COLUMNS
 from rooflinedb.readers.tracelens.timeline import TimelineSheet, read_collectives
 from rooflinedb.records import Collective, Observation, Report
+from rooflinedb.text import listing
 
 _COLLECTIVE_KERNEL = re.compile(r"(void )?(nccl|rccl|msccl)\w*kernel", re.IGNORECASE)
 # Kernels that overlap add up to a few times the timeline, but never to this many.
@@ -107,6 +114,11 @@ def _kernels(book: Book, table: Table) -> Sequence[Observation]:
         table.notes += damaged_families(book)
     if not any(row.reported.has_work for row in rows):
         table.notes.append(_TIMES_ONLY)
+    if rivals := rival_sheets(book):
+        table.notes.append(
+            f"Kernel time comes from {table.where} alone, and not from "
+            f"{listing(rivals)}. Give each other run a file or folder of its own."
+        )
     return rows
 
 

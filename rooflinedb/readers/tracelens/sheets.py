@@ -40,6 +40,18 @@ def time_sheet(book: Book) -> str | None:
     return None
 
 
+def rival_sheets(book: Book) -> list[str]:
+    """Further tables of time under unknown names: copies, or other runs."""
+    used, columns = time_sheet(book), (*REQUIRED, "time_table")
+    return [
+        sheet
+        for sheet in book.names
+        if sheet != used
+        and spelling(sheet) not in _KNOWN
+        and has_table(book, sheet, SIGNATURES, columns)
+    ]
+
+
 def side_table(
     book: Book, names: Sequence[str], columns: Columns, required: Sequence[str]
 ) -> Table | None:

@@ -6,8 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.errors import InputError
 from rooflinedb.readers import read_report
-from tests.support import grid, kernels_of, row, timeline, write_folder
+from rooflinedb.records import Tags
+from tests.support import LAB, grid, kernels_of, row, timeline, write_folder
 
 BF16 = "('c10::BFloat16', 'c10::BFloat16')"
 ROWS = st.lists(
@@ -107,6 +110,17 @@ def test_sheets_are_never_added_together():
         GEMM=[family("x", "[]", 100, 1)],
     )
     assert sum(m.total_us for m in kernels_of(report)) == 100
+
+
+def test_a_second_table_of_time_is_named():
+    report = read(monday=[row()], tuesday=[row(us=20)])
+    assert report.observations[0].timing.total_us == 100
+    assert "monday.csv alone, and not from tuesday" in report.notes[0]
+
+
+def test_a_size_too_large_to_store():
+    with pytest.raises(InputError, match="aten::mm is too large to store: 1e\\+20"):
+        RunAnalysis.of(read([row(m=10**20, GFLOPS=1)]), LAB, Tags())
 
 
 def test_a_wrapper_lends_its_flops_and_not_its_time():

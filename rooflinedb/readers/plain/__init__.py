@@ -9,6 +9,7 @@ from statistics import median
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped, pool
 from rooflinedb.errors import InputError
+from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import (
     find_header,
@@ -18,79 +19,14 @@ from rooflinedb.readers.tabular.headers import (
 )
 from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
 from rooflinedb.readers.tabular.shapes import sizes_in
-from rooflinedb.readers.tabular.table import Columns, Row, Table, spelling
+from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
+from rooflinedb.records.observation import LARGEST_SIZE
 from rooflinedb.records.precisions import compute_spec, precision
 from rooflinedb.text import listing, shorten
 
-_SECONDS = {"us": 1, "ms": 1e3, "ns": 1e-3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
-_SECONDS |= {"msec": 1e3, "milliseconds": 1e3, "nanoseconds": 1e-3}
-_PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
-_BYTES = {
-    "bytes": 1,
-    "kb": 1e3,
-    "mb": 1e6,
-    "gb": 1e9,
-    "kib": 2**10,
-    "mib": 2**20,
-    "gib": 2**30,
-}
-_CALLS = [
-    *("calls", "count", "iterations", "iters", "reps", "repeats", "repetitions"),
-    *("launches", "invocations", "instances", "executions", "dispatches"),
-    *("occurrences", "operations"),
-]
-_NUMBER_OF = ("", "num", "n", "number of", "# of", "no of", "nr", "total", "kernel")
 # Several times the rate of any device. A rate that is read as work gives far more.
 _IMPOSSIBLE_TFLOPS = 25_000
-_LARGEST_SIZE = 2**63 - 1
-
-
-def _named(units: dict[str, float], *words: str) -> dict[str, float]:
-    return {
-        f"{word} {unit}": factor for word in words for unit, factor in units.items()
-    }
-
-
-COLUMNS: Columns = {
-    "op": ("name", "kernel", "kernel name", "op", "op name", "operation", "benchmark"),
-    "mean_us": _named(
-        _SECONDS, "time", "mean", "mean time", "duration", "latency", "runtime", ""
-    ),
-    "total_us": _named(_SECONDS, "total", "total time"),
-    "median_us": _named(_SECONDS, "median", "median time"),
-    "std_us": _named(_SECONDS, "std", "std time"),
-    "calls": {f"{how} {what}": 1 for how in _NUMBER_OF for what in _CALLS}
-    | {f"{what.removesuffix('s')} count": 1 for what in (*_CALLS, "launch", "op")},
-    "flops": {
-        f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")
-    },
-    "bytes": _named(_BYTES, "", "bytes", "data moved", "traffic", "size", "memory")
-    | {"bytes moved": 1},
-    "precision": ("precision", "dtype", "compute spec"),
-    "category": ("category",),
-    "shape": ("shape",),
-    "batch": {"b": 1, "batch": 1, "batch count": 1},
-    **{size: {size: 1} for size in "mnk"},
-}
-
-# Headers that mean one of our quantities, and the spellings that say in which unit.
-_QUANTITIES = {
-    ("mean_us", "total_us"): (
-        r"time|duration|latency|elapsed|seconds",
-        "time_us, time_ms, time_ns or seconds for one call, or total_us or total_ms "
-        "for all",
-    ),
-    ("flops",): (
-        r"flop",
-        "flops, mflops, gflops or tflops: the work of one call, not a rate",
-    ),
-    ("bytes",): (
-        r"byte|traffic|moved",
-        "bytes, kb, mb, gb, kib, mib or gib, for one call",
-    ),
-}
-_ANY_TIME = r"(total|mean|avg|kernel)?(time|duration|latency|elapsed|runtime)[a-z]{0,8}"
 
 
 def recognises(path: Path) -> bool:
@@ -138,7 +74,7 @@ def _unclear_sheets(book: Book) -> dict[str, list[str]]:
         sheet: ["op"]
         for sheet in book.names
         if (header := find_header(book, sheet, COLUMNS, ["op"]))
-        and any(re.fullmatch(_ANY_TIME, spelling(name)) for name in header.names)
+        and any(re.fullmatch(ANY_TIME, spelling(name)) for name in header.names)
     }
 
 
@@ -157,7 +93,7 @@ def _sheet_notes(book: Book, used: list[str]) -> Iterator[str]:
 
 
 def _observations(table: Table) -> list[Observation]:
-    _check_units(table)
+    check_units(table)
     rows = kernel_rows(table)
     columns = (
         rows,
@@ -195,16 +131,6 @@ def _check_work(table: Table, rows: list[Observation]) -> None:
         table.notes.append(
             f"Column '{header}' was read as the work of one call, not a rate. {advice}"
         )
-
-
-def _check_units(table: Table) -> None:
-    for fields, (pattern, accepted) in _QUANTITIES.items():
-        unclear = [h for h in table.unknown_columns if re.search(pattern, spelling(h))]
-        if unclear and not any(field in table for field in fields):
-            raise InputError(
-                f"{table.where}: the unit of column '{unclear[0]}' is unclear. "
-                f"Name it {accepted}."
-            )
 
 
 def _doubts(table: Table, rows: list[Observation]) -> Iterator[str]:
@@ -266,7 +192,7 @@ def _observation(
             "precision",
             f"'{stated}' is unknown; write fp32, bf16, matrix_fp8 or the like",
         )
-    if max(dims, default=0) > _LARGEST_SIZE:
+    if max(dims, default=0) > LARGEST_SIZE:
         row.fail("shape", f"'{shorten(shape, 40)}' is too large to store")
     dims = dims if shape else sizes
     sizes = sizes or dims
@@ -294,7 +220,7 @@ def _product_sizes(row: Row) -> list[int]:
         size = row.number(field)
         if size is None or (field == "batch" and size == 1):
             continue
-        if not (size == int(size) and 1 <= size <= _LARGEST_SIZE):
+        if not (size == int(size) and 1 <= size <= LARGEST_SIZE):
             row.fail(field, "a size is a whole number from 1 up")
         sizes.append(int(size))
     return sizes if len(sizes) >= 3 else []

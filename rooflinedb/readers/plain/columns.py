@@ -1,0 +1,85 @@
+"""The spellings of a plain table's columns, each with its unit."""
+
+import re
+
+from rooflinedb.errors import InputError
+from rooflinedb.readers.tabular.table import Columns, Table, spelling
+
+_SECONDS = {"us": 1, "ms": 1e3, "ns": 1e-3, "s": 1e6, "sec": 1e6, "seconds": 1e6}
+_SECONDS |= {"msec": 1e3, "milliseconds": 1e3, "nanoseconds": 1e-3}
+_PREFIXES = {"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}
+_BYTES = {
+    "bytes": 1,
+    "kb": 1e3,
+    "mb": 1e6,
+    "gb": 1e9,
+    "kib": 2**10,
+    "mib": 2**20,
+    "gib": 2**30,
+}
+_CALLS = [
+    *("calls", "count", "iterations", "iters", "reps", "repeats", "repetitions"),
+    *("launches", "invocations", "instances", "executions", "dispatches"),
+    *("occurrences", "runs", "hits"),
+]
+_NUMBER_OF = ("", "num", "n", "number of", "# of", "no of", "nr", "total", "kernel")
+
+
+def _named(units: dict[str, float], *words: str) -> dict[str, float]:
+    return {
+        f"{word} {unit}": factor for word in words for unit, factor in units.items()
+    }
+
+
+COLUMNS: Columns = {
+    "op": ("name", "kernel", "kernel name", "op", "op name", "operation", "benchmark"),
+    "mean_us": _named(
+        _SECONDS, "time", "mean", "mean time", "duration", "latency", "runtime", ""
+    ),
+    "total_us": _named(_SECONDS, "total", "total time"),
+    "median_us": _named(_SECONDS, "median", "median time"),
+    "std_us": _named(_SECONDS, "std", "std time"),
+    "calls": {f"{how} {what}": 1 for how in _NUMBER_OF for what in _CALLS}
+    | {
+        f"{what.removesuffix('s')} count": 1 for what in (*_CALLS, "launch", "dispatch")
+    },
+    "flops": {
+        f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")
+    },
+    "bytes": _named(_BYTES, "", "bytes", "data moved", "traffic", "size", "memory")
+    | {"bytes moved": 1},
+    "precision": ("precision", "dtype", "compute spec"),
+    "category": ("category",),
+    "shape": ("shape",),
+    "batch": {"b": 1, "batch": 1, "batch count": 1},
+    **{size: {size: 1} for size in "mnk"},
+}
+
+# Headers that mean one of our quantities, and the spellings that say in which unit.
+_QUANTITIES = {
+    ("mean_us", "total_us"): (
+        r"time|duration|latency|elapsed|seconds",
+        "time_us, time_ms, time_ns or seconds for one call, or total_us or total_ms "
+        "for all",
+    ),
+    ("flops",): (
+        r"flop",
+        "flops, mflops, gflops or tflops: the work of one call, not a rate",
+    ),
+    ("bytes",): (
+        r"byte|traffic|moved",
+        "bytes, kb, mb, gb, kib, mib or gib, for one call",
+    ),
+}
+ANY_TIME = r"(total|mean|avg|kernel)?(time|duration|latency|elapsed|runtime)[a-z]{0,8}"
+
+
+def check_units(table: Table) -> None:
+    """Refuses a column that holds one of our quantities, in a unit that is unclear."""
+    for fields, (pattern, accepted) in _QUANTITIES.items():
+        unclear = [h for h in table.unknown_columns if re.search(pattern, spelling(h))]
+        if unclear and not any(field in table for field in fields):
+            raise InputError(
+                f"{table.where}: the unit of column '{unclear[0]}' is unclear. "
+                f"Name it {accepted}."
+            )
