@@ -197,6 +197,13 @@ class _Site:
         for runs in self._runs.values():
             included += [r for r in runs if r.excluded is None][-settings.depth :]
 
+        series_pages = {
+            run.id: overview.href
+            for line, overview in self._overviews.items()
+            for run in self._runs[line][-settings.depth :]
+        }
+        links = replace(links, series_pages=series_pages)
+
         def matrix() -> Document:
             if not included:
                 return Document(title="All runs are excluded")
@@ -213,7 +220,7 @@ class _Site:
                 return Document(title=_SHAPES.text, answer=[str(too_many)])
             return search_document(found, links)
 
-        pages = sorted(links.run_pages.values())
+        pages = sorted({*links.run_pages.values(), *series_pages.values()})
         inputs = self._inputs(included, self._aliases, pages, settings)
         builds = {_MATRIX: matrix, _BOUNDS: bounds, _SHAPES: shapes}
         return [

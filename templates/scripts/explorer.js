@@ -3,13 +3,13 @@
 import { address } from "page/address.js";
 import { html } from "page/dom.js";
 import { KernelMap } from "page/history/map.js";
+import { LONGEST_TITLE } from "page/panel.js";
 import { Roofline } from "page/roofline/view.js";
 import { facts } from "page/table/cells.js";
 import { FilterBar } from "page/table/filters.js";
 import { TableView } from "page/table/view.js";
 
 const CHARTS = { roofline: Roofline, map: KernelMap };
-const LONGEST_TITLE = 90;
 
 function rowUnder(event) {
   const row = event.target.closest("[data-row]")?.dataset.row;

@@ -59,17 +59,14 @@ const FORMATS = {
   factor: (value) => `${number(value)}×`,
 };
 
-/** A value in one of the units of rooflinedb/output/model.py. */
+/** A value in one of the units of rooflinedb/output/model/units.py. */
 export function format(unit, value) {
   if (value === null || value === undefined) return UNKNOWN;
   return (FORMATS[unit] ?? String)(value);
 }
 
 /** Cuts the middle out, since generated names tend to differ at their end. */
-export function shorten(whole, width) {
-  if (whole.length <= width) return whole;
-  // C++ kernels differ in their template arguments, not in their parameters.
-  const text = /^void ([^(]+)\(.*\)$/.exec(whole)?.[1] ?? whole;
+export function shorten(text, width) {
   if (text.length <= width) return text;
   const end = width - Math.floor(width / 4) - 1;
   const start = text.length - Math.floor(width / 4);

@@ -4,6 +4,7 @@ import { address } from "page/address.js";
 import { button, html, setChildren, whenChanged } from "page/dom.js";
 import { shorten } from "page/format.js";
 
+export const LONGEST_TITLE = 90;
 const ROOM_BESIDE = matchMedia("(min-width: 1000px)"); // as in panel.css
 
 function close() {
@@ -65,14 +66,14 @@ export class Panel {
   #draw(id) {
     if (!id) return setChildren(this.body);
     const explorer = this.explorers.find((one) => one.openRow !== undefined);
-    const { op, shape } = explorer?.data.nameOf(explorer.openRow) ??
+    const { op, brief, shape } = explorer?.data.nameOf(explorer.openRow) ??
       {
         op: "No such kernel",
         shape: `This page has no kernel with the id ${shorten(id, 40)}.`,
       };
     const focused = this.body.contains(document.activeElement) &&
       document.activeElement;
-    this.title.textContent = shorten(op, 90);
+    this.title.textContent = op.length > LONGEST_TITLE ? brief : op;
     this.shape.textContent = shape;
     setChildren(this.body, explorer?.describeOpen(this.body.clientWidth));
     if (this.shownId !== id) this.element.scrollTop = 0;

@@ -49,10 +49,10 @@ export function tickLabel(value) {
 }
 
 /** A range around the values. It spans 10% at least, so that noise looks like noise. */
-export function rangeAround(values) {
+export function rangeAround(values, leastSpan = 0) {
   const known = values.filter((value) => value !== null);
   const [low, high] = [Math.min(...known), Math.max(...known)];
-  const half = 0.6 * (Math.max(high - low, high / 10) || 1);
+  const half = 0.6 * (Math.max(high - low, high / 10, leastSpan) || 1);
   const middle = (low + high) / 2;
   return [Math.max(middle - half, 0), middle + half];
 }

@@ -2,13 +2,17 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
+from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.output.documents.common import Links, arrow
+from rooflinedb.output.documents.comparison import comparison_document
 from rooflinedb.output.model import Column, Document, Stacks, Table, Unit, Waterfall
 from rooflinedb.output.render.html import html_text
 from rooflinedb.output.render.page.bars import bars_of
 from rooflinedb.output.render.page.packing import packed, rounded, steps
-from tests.support import HOSTILE, analysed, gemm
+from rooflinedb.output.render.page.roofline import roofline_data
+from tests.support import HOSTILE, LAB, analysed, gemm
 
 
 def embedded(*columns, rows):
@@ -21,6 +25,21 @@ def embedded(*columns, rows):
 def test_any_text_survives_the_embedding():
     rows = [HOSTILE, "<!--<script>", "\u2028&amp;"]
     assert embedded(Column("Op", Unit.NAME, str), rows=rows)[0]["values"] == rows
+
+
+def test_a_long_name_comes_with_its_shorter_spelling():
+    rows = ["void scan<float, 256>(float const*, float*, int)", "scan"]
+    [column] = embedded(Column("Op", Unit.NAME, str), rows=rows)
+    assert (column["values"], column["briefs"]) == (rows, ["scan<float, 256>", None])
+
+
+def test_a_roofline_tells_two_devices_apart():
+    other = replace(LAB, name="other", bandwidth=1)
+    found = compare(analysed([gemm()]), analysed([gemm()], profile=other), {})
+    data = roofline_data(comparison_document(found).charts[-1])
+    roofs = {(line["device"], line["colour"]) for line in data["lines"]}
+    assert roofs == {("lab ", "ink"), ("other ", "second")}
+    assert (data["dots"]["row"], data["dots"]["side"]) == ([0, 0], [0, 1])
 
 
 def test_columns_get_names_of_their_own_in_the_address():

@@ -50,6 +50,13 @@ def test_a_kernel_is_followed_across_a_new_shape_and_bound(visit, series):
     assert panel.locator(".values tbody tr").count() == 14
 
 
+def test_an_old_change_of_bound_leads_to_the_kernels_history(visit, site):
+    page = visit((site / "bounds.html").as_uri())
+    page.get_by_role("link", name="grown").click()
+    readout = page.get_by_role("dialog").locator(".readout").inner_text()
+    assert readout.startswith("n06") and "New bound: memory → compute" in readout
+
+
 def test_a_cell_of_the_map_opens_that_kernel_at_that_run(visit, series):
     page = visit(series)
     slow_cells = page.locator(".frame path.slower-3")

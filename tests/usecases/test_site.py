@@ -77,3 +77,31 @@ def test_a_past_slowdown_is_mentioned_only_by_its_own_runs(store):
         if "This run is part of a slowdown" in page
     )
     assert mentions == ["n08", "n09", "n10", "n11", "n12"]
+
+
+def test_a_suite_gets_no_total_to_follow(store):
+    for number in range(3):
+        store_night(store, number, night(number), suite=True)
+    build_site(store, SITE, SETTINGS)
+    [series] = [page for name, page in pages().items() if name.startswith("series-")]
+    assert "whose sum means nothing" in series and "Trend over commits" not in series
+    assert "Since the run before" not in pages()["index.html"]
+
+
+def test_a_series_with_every_run_excluded_still_has_its_pages(store):
+    for run in store_series(store, [1, 1]):
+        edit.exclude(store, run, "shared node")
+    build_site(store, SITE, SETTINGS)
+    assert "all excluded" in pages()["index.html"]
+    assert "All runs are excluded" in pages()["matrix.html"]
+
+
+def test_a_branch_is_held_against_the_last_good_run_of_main(store):
+    store_series(store, [1] * 12)
+    store_series(store, [1.3, 1.3], first=12, branch="try")
+    store_series(store, [1] * 3, first=14)
+    build_site(store, SITE, SETTINGS)
+    [branch] = [page for name, page in pages().items() if "series-m-lab-try" in name]
+    linked = set(re.findall(r"run-m-lab-[\w-]+\.html", branch))
+    assert {name.split("-")[3] for name in linked} == {"n11", "n12", "n13"}
+    assert linked <= pages().keys()

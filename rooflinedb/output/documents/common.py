@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.roofline.geometry import SPECKS_PCT, Plot
@@ -36,15 +36,20 @@ class Links:
     run_pages: Mapping[int | None, str] = field(default_factory=dict)
     repository_url: str | None = None
     comparison_pages: Mapping[int | None, str] = field(default_factory=dict)
+    series_pages: Mapping[int | None, str] = field(default_factory=dict)
 
     def run(self, run: Run) -> str | None:
         """The run's page, if it has one."""
         return self.run_pages.get(run.id)
 
     def kernel(self, run: Run, kernel: Kernel) -> str | None:
-        """The run's page, with this kernel open."""
-        page = self.run(run)
-        return page and f"{page}#kernel={kernel.id}"
+        """The kernel on the run's page; for a run without one, in its history."""
+        if run.id in self.run_pages:
+            return f"{self.run_pages[run.id]}#kernel={kernel.id}"
+        if run.id in self.series_pages:
+            view = urlencode({"kernel": kernel.id, "run": run.label})
+            return f"{self.series_pages[run.id]}#{view}"
+        return None
 
     def comparison(self, run: Run) -> str | None:
         """The page that compares the run with the one before it."""

@@ -108,8 +108,8 @@ def coverage(runs: Sequence[Run]) -> Iterator[str]:
     shares = [share(run.modelled_time_us, run.kernel_time_us) or 0 for run in runs]
     if max(shares) - min(shares) >= 5:
         yield (
-            f"The share of the time whose work is known varies from "
-            f"{percent(min(shares))} to {percent(max(shares))}, which by itself moves "
+            "The share of the time whose work is known varies between the runs, by up "
+            f"to {max(shares) - min(shares):.0f} points. That by itself moves "
             "efficiency and time per bound."
         )
 

@@ -109,7 +109,7 @@ def _map(review: Review, rows: Sequence[_Row], links: Links) -> KernelMap:
         note=(
             "A cell opens its kernel at that run. The change in time is the median "
             "call against the first runs in that shape. Where a thin line stands for "
-            "several kernels, it shows the one that moved most."
+            "several kernels, it shows the one that moved most, from 10%."
         ),
     )
 

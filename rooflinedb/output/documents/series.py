@@ -34,6 +34,9 @@ def series_document(review: Review, title: str, links: Links) -> Document:
     """Leads with the gate's verdict on the latest run."""
     runs, check, latest = review.runs, review.check, review.latest
     subtitle = [span(runs, review.amounts)]
+    verdict = list(verdicts.check_answer(check)) if check else []
+    if not (check and check.baseline):  # there is no verdict to lead with
+        verdict.insert(0, subtitle.pop())
     if len(review.recent) < len(runs):
         recent = counted(len(review.recent), "run")
         subtitle.append(f"Kernels, changes and equal work cover the last {recent}.")
@@ -41,7 +44,7 @@ def series_document(review: Review, title: str, links: Links) -> Document:
         title=title,
         subtitle=subtitle,
         answer=[
-            *(verdicts.check_answer(check) if check else ()),
+            *verdict,
             *unequal_work(runs, review.amounts),
             *verdicts.changes_answer(review.changes),
             *coverage(runs),
@@ -108,10 +111,10 @@ def _lanes(review: Review) -> Iterator[Lane]:
     suffix = ", for equal work" if is_scaled else ""
 
     def times(name: str, colour: str, values: Sequence[float | None]) -> Curve:
-        return Curve(name, colour, for_equal_work(values, amounts))
+        return Curve(name + suffix, colour, for_equal_work(values, amounts))
 
     measured = [run.kernel_time_us for run in runs]
-    kernel_time = [times(f"Kernel time{suffix}", "ink", measured)]
+    kernel_time = [times("Kernel time", "ink", measured)]
     if is_scaled:
         kernel_time.append(Curve("as measured", "rest", measured))
     wall = [run.timeline.total_us if run.timeline else None for run in runs]

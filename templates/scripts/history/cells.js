@@ -16,7 +16,11 @@ function shadeKeys() {
 export const COLOURINGS = {
   time: {
     title: "Change in time",
-    classOf: ({ times, references }, run) => shadeOf(times[run], references[run]),
+    classOf({ times, references }, run, isShared) {
+      const shade = shadeOf(times[run], references[run]);
+      // Among many kernels, noise alone moves one by a few percent in every run.
+      return isShared && shade.endsWith("-1") ? "same" : shade;
+    },
     weightOf({ times, references, calls }, run) {
       return Math.abs(times[run] - references[run]) * calls[run];
     },

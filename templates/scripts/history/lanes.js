@@ -8,7 +8,7 @@ import { clamp, linearScale, linearTicks, rangeAround } from "page/scales.js";
 
 const TITLE_HEIGHT = 34;
 const EVENTS_HEIGHT = 16;
-const LEAST_DOTTED_BAND = 6; // pixels
+const LEAST_DOTTED_BAND = 10; // pixels
 const CHARACTER = 6.6;
 
 function drawLine({ colour, values }, axis, y) {
@@ -37,7 +37,8 @@ function drawLane(lane, axis, top) {
   if (lane.cells) {
     return [title, new Cells().addRow(axis, lane.cells, top, lane.height).elements()];
   }
-  const range = rangeAround(lane.lines.flatMap((line) => line.values));
+  const leastSpan = lane.unit === "percent" ? 1 : 0; // so that its ticks read apart
+  const range = rangeAround(lane.lines.flatMap((line) => line.values), leastSpan);
   const y = linearScale(range, [top + lane.height, top]);
   const ticks = linearTicks(range, Math.max(lane.height / 22, 4));
   const grid = ticks.map((tick) => `M${axis.left},${y(tick)}H${axis.right}`);

@@ -78,9 +78,11 @@ export class KernelMap {
     this.axis = new RunAxis(this.histories.runs, margin, width - 6);
     const bottom = this.#layOutLines(rows, colouring);
     const cells = new Cells();
-    for (const { shown, y, height, isNamed } of this.lines) {
+    for (const { group, shown, y, height, isNamed } of this.lines) {
       const classes = shown.map((row, run) =>
-        row === null ? null : colouring.classOf(this.histories.of(row), run)
+        row === null
+          ? null
+          : colouring.classOf(this.histories.of(row), run, group.length > 1)
       );
       cells.addRow(this.axis, classes, y, isNamed ? height - 1 : height);
     }
@@ -134,10 +136,10 @@ export class KernelMap {
   }
 
   #nameAndEvents({ group: [row], y, height }, letters) {
-    const { op, shape } = this.selection.data.nameOf(row);
+    const { brief, shape } = this.selection.data.nameOf(row);
     const isNarrow = letters < 30;
     const name = shorten(
-      op.replace(/^aten::/, ""),
+      brief.replace(/^aten::/, ""),
       Math.ceil(isNarrow ? 0.4 * letters : letters / 2),
     );
     const size = isNarrow ? shape.replace(/[ ,].*/, "") : shape;

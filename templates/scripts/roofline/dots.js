@@ -107,7 +107,7 @@ export function drawLabels(spots, plane, data) {
   }
   const chosen = [...byRow.values()].slice(0, plane.isWide ? NUMBERED : NUMBERED / 2);
   return chosen.map((spot, rank) => {
-    const name = shorten(data.nameOf(spot.dot.row).op.replace(/^aten::/, ""), 20);
+    const name = shorten(data.nameOf(spot.dot.row).brief.replace(/^aten::/, ""), 20);
     const numbered = `#${spot.dot.row + 1}`;
     for (const text of rank < NAMED ? [`${numbered} ${name}`, numbered] : [numbered]) {
       const place = placeBeside(spot, text, plane, taken);

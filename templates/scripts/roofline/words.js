@@ -24,8 +24,8 @@ export function legendKeys(chart, isWide) {
 
 /** A kernel in one line, led by its number in the table. */
 export function kernelLine(data, row) {
-  const { op, shape } = data.nameOf(row);
-  return `#${row + 1} ${shorten(op, 36)} ${shorten(shape, 30)}`;
+  const { brief, shape } = data.nameOf(row);
+  return `#${row + 1} ${brief} ${shorten(shape, 30)}`;
 }
 
 /** Describes the first spot, and lists the others under the pointer. */

@@ -3,7 +3,7 @@
 import { html, link, svg } from "page/dom.js";
 import { shorten, UNKNOWN } from "page/format.js";
 import { clamp } from "page/scales.js";
-import { cellText, isQuantity } from "page/table/data.js";
+import { briefText, cellText, isQuantity } from "page/table/data.js";
 
 const BADGED = ["status", "verdict", "state"];
 const BOUNDS = ["compute", "memory"];
@@ -41,7 +41,9 @@ export function cellContent(column, row, width = Infinity) {
   if (value === null) return html("span", { class: "unknown" }, UNKNOWN);
   if (column.unit === "trend") return sparkline(value);
   const whole = cellText(column, row);
-  const text = column.unit === "name" ? shorten(whole, width) : whole;
+  const text = column.unit === "name" && whole.length > width
+    ? shorten(briefText(column, row), width)
+    : whole;
   return link(decorated(column, value, text), column.links?.[row]);
 }
 

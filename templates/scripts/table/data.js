@@ -11,9 +11,11 @@ function plain(text) {
 }
 
 function unpackColumn(column) {
-  const values = unpack(column.values);
-  const ranks = column.ranks && unpack(column.ranks);
-  return { ...column, values, ranks, links: column.links && unpack(column.links) };
+  const lists = ["values", "ranks", "links", "briefs"].filter((name) => column[name]);
+  return {
+    ...column,
+    ...Object.fromEntries(lists.map((name) => [name, unpack(column[name])])),
+  };
 }
 
 /** What a filter menu calls the value of a cell. */
@@ -24,6 +26,11 @@ export function facetValue(column, row) {
 /** A cell's whole text. */
 export function cellText(column, row) {
   return format(column.unit, column.values[row]);
+}
+
+/** A cell's text; for a long name, the shorter spelling that came with it. */
+export function briefText(column, row) {
+  return column.briefs?.[row] ?? cellText(column, row);
 }
 
 /** Whether a column sorts by numbers. */
@@ -54,10 +61,14 @@ export class TableData {
     return this.kernelIds?.[row].split(" ")[0];
   }
 
-  /** The op and the shape of a row's kernel. */
+  /** The op, whole and in brief, and the shape of a row's kernel. */
   nameOf(row) {
     const [op, shape] = [this.column("op") ?? this.columns[0], this.column("shape")];
-    return { op: cellText(op, row), shape: shape?.values[row] ?? "" };
+    return {
+      op: cellText(op, row),
+      brief: briefText(op, row),
+      shape: shape?.values[row] ?? "",
+    };
   }
 
   /** The rows that hold every word of `search`, and the values in `filters`. */

@@ -114,6 +114,10 @@ export class TableView {
       document.activeElement.dataset.focus;
 
     setChildren(this.table, this.#content(rows.slice(0, limit), layout, hasToggles));
+    // Where even the essential columns are too wide, their text wraps.
+    this.table.classList.remove("tight");
+    const overflows = this.frame.scrollWidth > this.frame.clientWidth;
+    this.table.classList.toggle("tight", overflows && !columns);
     setChildren(this.footer, this.#footer(rows.length, limit));
     this.menu.update([...layout.columns, ...layout.beneath, ...layout.across]);
     this.menu.element.hidden = !columns && !hasToggles && !data.numbered;

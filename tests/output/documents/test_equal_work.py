@@ -28,7 +28,7 @@ def test_the_series_the_index_and_the_history_say_slower(store):
     runs = [store_night(store, 0, BEFORE), store_night(store, 1, AFTER)]
     review = review_of(store, Line("m", "lab"), runs, Settings())
     said = "For equal work, kernel time went from 300 µs to 360 µs (+20.0%)."
-    assert series_document(review, "m", NO_LINKS).subtitle[0].endswith(said)
+    assert series_document(review, "m", NO_LINKS).answer[0].endswith(said)
     overview = overview_of(review, Link("m", "m.html"), None, NO_LINKS)
     assert (overview.trend, overview.step_pct) == ([300, 360], pytest.approx(20))
     printed = history_document(history(store, Line()), chosen=False).answer

@@ -5,12 +5,13 @@ from typing import Any
 
 from rooflinedb.output.model import Column, Medium, Ranked, Table, Unit, trend_heights
 from rooflinedb.output.render.page.packing import packed, rounded
-from rooflinedb.text import slug
+from rooflinedb.text import shorten, slug
 
 # The address names a filter after its column, and has its own use for these words.
 _RESERVED = ("q", "sort", "columns", "rows", "zoom", "colour", "kernel", "run", "part")
 _OPTIONS = ("facet", "shaded", "essential", "extra", "beneath", "summed")
 _PROSE_LENGTH = 44  # longer text wraps
+_NAME_LENGTH = 34  # the most that a cell shows
 
 
 def table_data(table: Table[Any]) -> dict[str, Any]:
@@ -68,6 +69,11 @@ def _texts(values: Sequence[Any], unit: Unit) -> dict[str, Any]:
         data["ranks"] = rounded((getattr(v, "rank", None) for v in values), digits=4)
     elif unit is Unit.TEXT:
         data["prose"] = max(len(text or "") for text in texts) > _PROSE_LENGTH
+    else:
+        long = {text for text in texts if text and len(text) > _NAME_LENGTH}
+        brief_of = {text: shorten(text, _NAME_LENGTH) for text in long}
+        if brief_of:
+            data["briefs"] = packed([brief_of.get(text or "") for text in texts])
     return data
 
 
