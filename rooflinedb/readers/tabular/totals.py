@@ -19,6 +19,7 @@ from rooflinedb.text import shorten
 _AMOUNTS = ("calls", "flops", "bytes")
 _ARGUMENTS = ("shape", "input_dims", "k")
 _ROUNDED, _EXACT = 2e-3, 1e-5  # how far a total may be from the sum, relative to it
+_COARSE = 2e-2  # and a labelled last row, whose figures may have few digits
 _ROUND_DIGITS = 3  # figures with no more significant digits add up by chance
 _TOTAL = re.compile(r"(grand|sub)?totals?")
 
@@ -96,19 +97,23 @@ def _not_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
     earlier = _Sums()  # the groups that have had their total
     neighbour = None
     for entry in entries:
+        is_last = entry is entries[-1]
+        is_footer = is_last and neighbour and _reads_as_label(entry, neighbour)
+        margin = _COARSE if is_footer else _ROUNDED
         # A kernel that passes this doubles the sum, so few do, and time stays linear.
-        if neighbour and entry.time_us > group_us * (1 - _ROUNDED):
+        if neighbour and entry.time_us > group_us * (1 - margin):
             times = (
                 group_us,
                 all_calls_us,
                 group_us + earlier.plain["time"],
                 all_calls_us + earlier.by_calls["time"],
             )
-            if any(_error(entry.time_us, us) < _ROUNDED for us in times):
-                so_far, is_last = earlier.including(group), entry is entries[-1]
+            if any(_error(entry.time_us, us) < margin for us in times):
+                so_far = earlier.including(group)
                 candidates = [_Sums().including(group)] if earlier.rows else []
                 candidates.append(so_far)
-                if any(_is_total(entry, s, neighbour, is_last) for s in candidates):
+                close = (sums for sums in candidates if sums.error(entry) < margin)
+                if any(_is_total(entry, sums, neighbour, is_last) for sums in close):
                     earlier, group, group_us, all_calls_us = so_far, [], 0.0, 0.0
                     continue
         group.append(entry)
@@ -120,7 +125,7 @@ def _not_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
 
 def _is_total(entry: Entry, sums: _Sums, neighbour: Entry, is_last: bool) -> bool:
     error = sums.error(entry)
-    if error > _ROUNDED or _has_arguments(entry):
+    if _has_arguments(entry):
         return False
     if entry.says_total or not entry.name:
         return True
