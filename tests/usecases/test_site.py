@@ -105,3 +105,11 @@ def test_a_branch_is_held_against_the_last_good_run_of_main(store):
     linked = set(re.findall(r"run-m-lab-[\w-]+\.html", branch))
     assert {name.split("-")[3] for name in linked} == {"n11", "n12", "n13"}
     assert linked <= pages().keys()
+
+
+def test_a_slowdown_too_old_to_fail_stays_on_the_front_page(store):
+    store_series(store, [1] * 12 + [1.3] * 10)
+    build_site(store, SITE, Settings(detail=1, window=6))
+    index = pages()["index.html"]
+    assert "No series has a confirmed regression" in index
+    assert "since n12" in index and "too old to fail the gate" in index

@@ -32,8 +32,13 @@ class Review:
 
     @property
     def findings(self) -> Sequence[Finding]:
-        """What the gate holds against the latest run."""
-        return self.check.findings if self.check else ()
+        """What is slow in the latest run. Those too old to fail the gate come last."""
+        return (*self.check.findings, *self.overdue) if self.check else ()
+
+    @property
+    def overdue(self) -> Sequence[Finding]:
+        """The slowdowns that left the gate's window, neither mended nor accepted."""
+        return self.check.overdue if self.check else ()
 
     @cached_property
     def changes(self) -> Changes:

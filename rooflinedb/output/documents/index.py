@@ -59,9 +59,11 @@ def _notices(series: Sequence[Overview]) -> Iterator[Notice]:
     """The first finding of each series that has any."""
     for one in series:
         if one.finding_count:
-            others = one.finding_count - 1
+            first, others = one.headlines[0], one.finding_count - 1
             closing = f"It has {counted(others, 'more finding')}." if others else ""
-            yield one.headlines[0].notice(f"{one.name}:", closing)
+            if first.kind == "overdue":
+                closing += " It is too old to fail the gate; mend it or accept it."
+            yield first.notice(f"{one.name}:", closing.strip())
 
 
 def _series(series: Sequence[Overview]) -> Table[Overview]:

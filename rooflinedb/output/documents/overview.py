@@ -28,7 +28,7 @@ _MOST_NOTICES = 2
 class Headline:
     """A finding or a lasting change of a series, with the ways to look into it."""
 
-    kind: str  # regression or suspect for a finding; else slower or faster
+    kind: str  # regression, suspect or overdue for a finding; else slower or faster
     subject: str
     size: str
     delta_pct: float
@@ -47,8 +47,8 @@ class Headline:
 
     @property
     def is_finding(self) -> bool:
-        """Whether the gate holds it against the latest run."""
-        return self.kind in ("regression", "suspect")
+        """Whether the gate finds it in the latest run."""
+        return self.kind in ("regression", "suspect", "overdue")
 
     def notice(self, opening: str, closing: str = "") -> Notice:
         """What changed, by how much and between which commits."""
@@ -179,6 +179,12 @@ def _last_step_pct(review: Review, times: Sequence[float | None]) -> float | Non
     return 100 * (after / before - 1) if before and after else None
 
 
+def _kind(shift: Shift, review: Review) -> str:
+    if not isinstance(shift, Finding):
+        return direction(shift)
+    return "overdue" if shift in review.overdue else shift.state
+
+
 def _headline(shift: Shift, review: Review, page: str, links: Links) -> Headline:
     before, since = shift.runs
     is_finding = isinstance(shift, Finding)
@@ -193,7 +199,7 @@ def _headline(shift: Shift, review: Review, page: str, links: Links) -> Headline
         page += "#" + urlencode({"kernel": shift.id, "run": since.label})
         comparison = comparison and f"{comparison}#kernel={shift.id}"
     return Headline(
-        kind=shift.state if isinstance(shift, Finding) else direction(shift),
+        kind=_kind(shift, review),
         subject=verdicts.subject(shift),
         size=verdicts.size(shift),
         delta_pct=float(shift.delta_pct),

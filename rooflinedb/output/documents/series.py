@@ -53,7 +53,10 @@ def series_document(review: Review, title: str, links: Links) -> Document:
             Figure("Verdict", Unit.TEXT, verdicts.verdict_of(check)),
             *run_figures(latest),
         ],
-        warnings=[f"{runs[-1].label}: {note}" for note in latest.warnings],
+        warnings=[
+            *(check.warnings if check else ()),
+            *(f"{runs[-1].label}: {note}" for note in latest.warnings),
+        ],
         sections=[
             *_findings(review, links),
             *([_trend(review, links)] if runs[1:] and not runs[-1].suite else []),

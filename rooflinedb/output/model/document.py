@@ -27,7 +27,7 @@ class Link(NamedTuple):
 class Notice(NamedTuple):
     """Something that a page puts in a box of its own, with ways to look into it."""
 
-    kind: str  # regression, suspect or slower
+    kind: str  # regression, suspect, overdue or slower
     text: str
     links: Sequence[Link] = ()
 
