@@ -151,9 +151,8 @@ def _latest_of_each_pair(connection: Connection, settings: Settings) -> list[Run
     latest = []
     for model, hardware in sorted({series[:2] for series in series_in(connection)}):
         anywhere = Where(model=model, hardware=hardware, included_only=True)
-        on_main = replace(
-            anywhere, branches=Line(main_branch=settings.main_branch).main
-        )
+        main = Line(model, hardware, None, settings.main_branch).completed(connection)
+        on_main = replace(main.where(), included_only=True)
         latest += find_runs(connection, on_main, 1) or find_runs(
             connection, anywhere, 1
         )
