@@ -140,6 +140,9 @@ def _add_columns() -> None:
     for column in (
         sa.Column("steps", sa.Integer()),
         sa.Column("suite", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column(
+            "approximate_sites", sa.Boolean(), nullable=False, server_default=sa.false()
+        ),
         sa.Column("idle_causes", sa.JSON(), nullable=False, server_default="{}"),
         sa.Column("rules_version", sa.Integer(), nullable=False, server_default="1"),
     ):

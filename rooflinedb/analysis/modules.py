@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rooflinedb.analysis.kernel import Kernel
-from rooflinedb.records import Public, Result, Run
+from rooflinedb.records import Public, Result
 
 PHASES = ("forward", "backward", "optimizer")
 APPROXIMATE = (
@@ -46,11 +46,6 @@ def time_by_phase(kernels: Iterable[Kernel]) -> dict[str, float]:
             times[site.phase] += site.total_us
     known = {phase: times[phase] for phase in PHASES if phase in times}
     return known if known.keys() - {"forward"} else {}
-
-
-def is_approximate(run: Run) -> bool:
-    """A report has the call stack of one call of each row; a trace has every call's."""
-    return run.format == "tracelens"
 
 
 def _lineage(path: ModulePath) -> list[ModulePath]:

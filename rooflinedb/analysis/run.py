@@ -78,6 +78,7 @@ class RunAnalysis(Result):
             bytes_kind=report.bytes_kind,
             ranks=report.ranks,
             notes=report.notes,
+            approximate_sites=report.approximate_sites,
             timeline=report.timeline,
             idle_causes=report.idle_causes,
             rules_version=RULES_VERSION,

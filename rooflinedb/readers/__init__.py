@@ -1,5 +1,6 @@
 """A path in, a `Report` out. A new format is one module and one entry in READERS."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -7,7 +8,6 @@ from typing import NoReturn, Protocol, cast
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.archives import is_archive, located
-from rooflinedb.readers.profilers.companions import is_companion
 from rooflinedb.readers.source import check_exists, files_in, first_bytes, keeping_open
 from rooflinedb.readers.tabular.workbook import SUFFIXES, is_workbook
 from rooflinedb.records import Report
@@ -42,7 +42,11 @@ _EXPORTS = {
 
 
 class Reader(Protocol):
-    """What a reader's module has."""
+    """What a reader's module has.
+
+    If its profiler writes several files of one profile, it may add
+    `is_companion(file)`, true of those that a folder's listing should pass over.
+    """
 
     def recognises(self, path: Path) -> bool:
         """Whether this file or folder is in its format, by a look at the content."""
@@ -109,12 +113,21 @@ def _noted(report: Report, found: Contents) -> Report:
     return replace(report, notes=(*report.notes, *found.notes))
 
 
-def _reader_for(path: Path) -> Reader | None:
+def _readers() -> Iterator[Reader]:
     for name in READERS:
-        reader = cast(Reader, import_module(f"{__name__}.{name}"))
-        if reader.recognises(path):
-            return reader
-    return None
+        yield cast(Reader, import_module(f"{__name__}.{name}"))
+
+
+def _reader_for(path: Path) -> Reader | None:
+    return next((reader for reader in _readers() if reader.recognises(path)), None)
+
+
+def _is_companion(file: Path) -> bool:
+    return any(
+        reader.is_companion(file)
+        for reader in _readers()
+        if hasattr(reader, "is_companion")
+    )
 
 
 def _is_report(path: Path) -> bool:
@@ -135,7 +148,7 @@ def _contents(folder: Path) -> Contents:
             inside = reports_in(entry)
             found.reports += inside.reports
             found.others += inside.others
-        elif is_companion(entry):
+        elif _is_companion(entry):
             found.others.append(entry)
         else:
             (found.reports if _is_report(entry) else found.others).append(entry)

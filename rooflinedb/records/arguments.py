@@ -1,12 +1,13 @@
 """An op's arguments: the part of a kernel's identity that is not its name."""
 
 import ast
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
+
+from msgspec import DecodeError, json
 
 from rooflinedb.records.precisions import precision
 
@@ -15,6 +16,14 @@ Shape = tuple[int, ...]
 Listed = Sequence[Any] | str | None
 
 _SQUARE_BRACKETS = str.maketrans("()", "[]")
+_NO_LITERAL = (
+    DecodeError,
+    ValueError,
+    SyntaxError,
+    TypeError,
+    RecursionError,
+    MemoryError,
+)
 
 
 class Argument(NamedTuple):
@@ -79,15 +88,14 @@ def serialise(value: Any) -> str | None:
     """Compact JSON, alike for lists and tuples. Kernel ids rest on this spelling."""
     if value is None or isinstance(value, str):
         return value or None
-    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
-    text = text.replace(" ", "").translate(_SQUARE_BRACKETS)
+    text = json.encode(value).decode().replace(" ", "").translate(_SQUARE_BRACKETS)
     return None if text == "[]" else text
 
 
 def parse(text: str) -> Any:
     """The value that JSON or a Python literal spells; else the text itself."""
-    for read in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    for read in (json.decode, ast.literal_eval):
+        with suppress(*_NO_LITERAL):
             return read(text)
     return text
 

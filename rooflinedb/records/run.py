@@ -75,7 +75,9 @@ class Report:
     timeline: Timeline | None = None
     collectives: tuple[Collective, ...] = ()
     profile: Profile | None = None  # ceilings that were measured beside the report
-    device: str | None = None  # where the report names it
+    device: str | None = None  # the product, where the report names it
+    machine: str | None = None  # or only its generation and size: mi200-104cu
+    approximate_sites: bool = False  # it has the call stack of one call of each row
     steps: int | None = None  # how many steps were profiled, where it says
     idle_causes: Mapping[str, float] = field(default_factory=dict)  # µs by cause
     rank: int | None = None  # which one it is, where it says
@@ -121,6 +123,7 @@ class Run(Result, short_repr=False):
     bytes_kind: Public[str]
     ranks: Public[int]
     notes: tuple[str, ...]
+    approximate_sites: bool = False
     timeline: Public[Timeline | None]
     idle_causes: Public[Mapping[str, float]] = field(default_factory=dict)
 

@@ -132,6 +132,7 @@ runs = Table(
     *_texts("accepted excluded"),
     Column("steps", Integer),
     Column("suite", Boolean, nullable=False, server_default=false()),
+    Column("approximate_sites", Boolean, nullable=False, server_default=false()),
     Column("idle_causes", JSON, nullable=False, server_default="{}"),
     Column("rules_version", Integer, nullable=False, server_default="1"),
     UniqueConstraint("label", "model", "hardware"),

@@ -49,12 +49,12 @@ def profile_for(report: Report, given: Profile | None) -> Profile:
         given is None or given.origin is None and given.name == measured.name
     ):
         return measured
-    if given is None and report.device and report.format != "rocprofiler-compute":
+    if given is None and report.device:
         return profile_of_device(report)
     if given is None:
         lack = (
             "has no roofline.csv with ceilings"
-            if report.device
+            if report.machine
             else "does not say what it ran on"
         )
         raise InputError(
@@ -75,17 +75,17 @@ def with_caches(profile: Profile, measured: Profile | None) -> Profile:
 
 def wrong_device(report: Report, profile: Profile) -> Iterator[str]:
     """Warns if the report names another device than the profile's."""
-    if report.device and report.format != "rocprofiler-compute":
+    if report.device:
         yield from contradictions(report.device, profile)
     # Workloads name a generation, such as MI200, where profiles name a product.
-    generation = (report.device or "")[:3]
+    generation = (report.machine or "")[:3]
     if (
         generation.startswith("mi")
         and built_in_name(profile.name)
         and not profile.name.startswith(generation)
     ):
         yield (
-            f"It ran on {report.device}, but is held against {profile.name}. Is that "
+            f"It ran on {report.machine}, but is held against {profile.name}. Is that "
             "the right --hardware?"
         )
 

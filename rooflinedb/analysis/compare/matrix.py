@@ -43,7 +43,9 @@ class Cell(Result):
     def wall_speedup(self) -> Public[float | None]:
         """The same for wall time, which adds idling and exposed communication."""
         found = self.comparison
-        if not (found and found.same_workload and found.wall) or self.run.suite:
+        if not (found and found.same_workload and found.wall):
+            return None
+        if self.run.suite or found.timelines_disagree:
             return None
         return _speedup(found.wall)
 

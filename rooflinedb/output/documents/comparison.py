@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rooflinedb.analysis.compare.comparison import Comparison, Comparisons, Part
-from rooflinedb.analysis.modules import APPROXIMATE, is_approximate
+from rooflinedb.analysis.modules import APPROXIMATE
 from rooflinedb.analysis.roofline.geometry import lay_out
 from rooflinedb.analysis.roofline.summary import BOUNDS, Group, share
 from rooflinedb.analysis.run import DEFAULT_MODEL
@@ -192,7 +192,7 @@ def _timeline_chart(found: Comparison) -> list[Chart]:
 def _by_site(found: Comparison) -> list[Table[Part]]:
     """Time by phase, and by module."""
     runs = found.before.run, found.after.run
-    doubt = APPROXIMATE if any(map(is_approximate, runs)) else ""
+    doubt = APPROXIMATE if any(run.approximate_sites for run in runs) else ""
     note = f"Each time includes that of the modules inside. {doubt}".strip()
     # Long names are cut, so a module's own comes before those around it.
     modules = [

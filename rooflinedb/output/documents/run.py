@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from rooflinedb.analysis.diagnosis.case import Opportunity
-from rooflinedb.analysis.modules import APPROXIMATE, Module, is_approximate
+from rooflinedb.analysis.modules import APPROXIMATE, Module
 from rooflinedb.analysis.roofline.geometry import lay_out
 from rooflinedb.analysis.roofline.summary import Group, share
 from rooflinedb.analysis.run import RunAnalysis
@@ -178,7 +178,7 @@ def _phases(analysis: RunAnalysis, media: Medium) -> Table[tuple[str, float]]:
         Column("Share", Unit.PERCENT, lambda row: share(row[1], whole_us)),
     ]
     note = "Approximate: a report tells a row's phase only by its thread and its op."
-    note *= is_approximate(analysis.run)
+    note *= analysis.run.approximate_sites
     return Table("Phases", list(analysis.phases.items()), columns, media, note=note)
 
 
@@ -195,7 +195,7 @@ def _modules(analysis: RunAnalysis) -> list[Table[Module]]:
     if inside_us < 0.99 * whole_us:
         outside = percent(share(whole_us - inside_us, whole_us))
         note += f" {outside} of the kernel time is outside any module."
-    if is_approximate(analysis.run):
+    if analysis.run.approximate_sites:
         note += f" {APPROXIMATE}"
     by_time = sorted(modules, key=lambda module: (-module.time_us, len(module.path)))
     heaviest = {module.path for module in by_time[:_BRIEF_MODULES]}

@@ -6,6 +6,7 @@ from pathlib import Path
 from rooflinedb.errors import InputError
 from rooflinedb.readers.profilers import sqlite
 from rooflinedb.readers.profilers.activity import GpuEvent, one_device
+from rooflinedb.readers.profilers.companions import is_superseded
 from rooflinedb.readers.profilers.streams import dated
 from rooflinedb.readers.profilers.tables import Header, find_header
 from rooflinedb.readers.profilers.timed import report_of_events, report_of_summary
@@ -15,6 +16,12 @@ from rooflinedb.records import Report
 _FORMAT, _ADVICE = "nsight-systems", "Nsight Compute"
 _UNITS = {"ns": 1e-3, "nsec": 1e-3, "us": 1, "ms": 1e3, "msec": 1e3, "s": 1e6}
 _UNITS |= {"sec": 1e6}
+_RICHER = {
+    "_cuda_gpu_trace.csv": (".sqlite",),
+    "_cuda_gpu_kern_sum.csv": (".sqlite", "_cuda_gpu_trace.csv"),
+    "_gputrace.csv": (".sqlite",),
+    "_gpukernsum.csv": (".sqlite", "_gputrace.csv"),
+}
 
 
 def _timed(*names: str, bare: bool = True) -> dict[str, float]:
@@ -68,6 +75,11 @@ def recognises(path: Path) -> bool:
     if tables := sqlite.tables_in(path):
         return "StringIds" in tables
     return bool(_trace_header(path) or _summary_header(path))
+
+
+def is_companion(file: Path) -> bool:
+    """Whether a folder's file adds nothing to the run that another there gives."""
+    return is_superseded(file, _RICHER)
 
 
 def read(path: Path) -> Report:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.profilers.activity import GpuEvent, amd_device, one_device
-from rooflinedb.readers.profilers.companions import OTHER_STATISTICS
 from rooflinedb.readers.profilers.tables import Header, Line, find_header
 from rooflinedb.readers.profilers.timed import report_of_summary
 from rooflinedb.readers.rocprof.dispatches import ADVICE, FORMAT, report_of_dispatches
@@ -40,6 +39,11 @@ _OTHER_NAME = re.compile(
 )
 _ROUNDED = re.compile(r"\d[.,]?\d{0,10}[eE]\+?\d\d")
 _KERNEL_FILE = re.compile(r"kernel_(trace|stats)\.csv(\.gz)?$")
+# rocprof's statistics of API calls, copies and domains have the header of kernels'.
+OTHER_STATISTICS = re.compile(
+    r"(\.(hip|hsa|copy|roctx)|(^|_)(api|hip|hsa|domain|marker|scratch_memory"
+    r"|memory_copy|memory_allocation))_stats\.csv"
+)
 
 
 def statistics_header(path: Path) -> Header | None:

@@ -65,7 +65,7 @@ def read(path: Path) -> Report:
     return book.report(
         format="rocprofiler-compute",
         bytes_kind="measured",
-        device=machine.name,
+        machine=machine.name,
         observations=rows,
         profile=read_ceilings(book, machine),
         notes=(

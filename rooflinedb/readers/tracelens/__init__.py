@@ -88,6 +88,7 @@ def read(path: Path) -> Report:
         timeline=sheet.timeline(),
         collectives=collectives,
         ranks=gpus,
+        approximate_sites=True,
         notes=tuple(notes),
     )
 

@@ -1,11 +1,12 @@
 """Cells that hold Python reprs. They are never evaluated, and may be cut anywhere."""
 
-import json
 import re
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
+
+from msgspec import DecodeError, json
 
 from rooflinedb.decimals import BLANKS
 from rooflinedb.readers.limits import MAX_NESTING
@@ -34,8 +35,8 @@ def literal(text: str) -> Any:
         return None
     if _too_deep(text):
         raise ValueError(f"brackets are nested past the limit of {MAX_NESTING}")
-    with suppress(ValueError):
-        if serialise(value := json.loads(text)) == text:
+    with suppress(DecodeError):
+        if serialise(value := json.decode(text)) == text:
             return value
     return text
 
