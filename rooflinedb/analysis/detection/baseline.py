@@ -40,26 +40,40 @@ class Excess(NamedTuple):
 
 
 class Baseline:
-    """The complete runs among the `HISTORY` before run `end`."""
+    """The complete runs among the `HISTORY` before run `end`, to judge some rows."""
 
-    def __init__(self, signals: Signals, end: int, vouched: Collection[int]) -> None:
-        """A run is `vouched` for if it was accepted or pinned: its level is right."""
+    def __init__(
+        self,
+        signals: Signals,
+        rows: Ints,
+        end: int,
+        accepted: Collection[int] = (),
+        pinned: bool = False,
+    ) -> None:
+        """The level of an `accepted` run is right, as is the last one's if `pinned`."""
         start = max(end - HISTORY, 0)
         self.signals = signals
         self.runs = start + np.flatnonzero(signals.complete[start:end])
-        anchors = [run for run in vouched if start <= run < end]
+        anchors = [run for run in accepted if start <= run < end]
+        self._accepted = max(anchors, default=start)
+        if pinned:
+            anchors.append(end - 1)
         needed = max(min(len(self.runs), MIN_HISTORY), 1) if anchors else MIN_HISTORY
         self.exists = len(self.runs) >= needed
 
         values = signals.values[:, self.runs]
         count = np.isfinite(values).sum(axis=1)
         values[count < needed] = np.nan
-        self.noise = np.where(count < MIN_HISTORY, ASSUMED_NOISE, noise_of(values))
+        rows = np.union1d(rows, np.arange(FIRST_KERNEL))
+        self.noise = np.full(len(values), np.nan)
+        self.noise[rows] = noise_of(values[rows])
+        self.noise[count < MIN_HISTORY] = ASSUMED_NOISE
         # A short baseline has seen less noise; of many kernels, more stray by chance.
         shortness = np.clip((SETTLED / np.maximum(count, 1)) ** 2, 1, MAX_WIDENING)
         self.widening = shortness * max(np.count_nonzero(count) / CROWD, 1) ** 0.25
         self._witnesses = _witnesses(values)
-        self._values = _since_improvement(values)
+        values[rows] = _since_improvement(values[rows])
+        self._values = values
 
         # After a rise, most of the baseline is still at the old level. The new level is
         # at least that of the latest runs, and the fewer they are, the less certain.
@@ -70,9 +84,9 @@ class Baseline:
         self._least_slowest = np.fmax(self._floor + doubt, -np.inf)
 
     def span(self, row: int | None = None) -> tuple[int, int]:
-        """The first and last run that count, for one row or for any."""
+        """The first and last run that set the level, of one row or of any."""
         runs = self.runs if row is None else self.runs[np.isfinite(self._values[row])]
-        return int(runs[0]), int(runs[-1])
+        return int(np.clip(self._accepted, runs[0], runs[-1])), int(runs[-1])
 
     def excess(self, rows: Ints, runs: Ints) -> Excess:
         """Holds each of these runs against the baseline runs that are most like it."""

@@ -8,7 +8,7 @@ import numpy as np
 from rooflinedb.analysis.detection.baseline import Baseline
 from rooflinedb.analysis.detection.findings import Alarm, Judgement
 from rooflinedb.analysis.detection.signals import extract_signals, follows_shift
-from rooflinedb.analysis.detection.slowdowns import Slowdown, find_slowdowns
+from rooflinedb.analysis.detection.slowdowns import Slowdown, find_slowdowns, rising
 from rooflinedb.analysis.detection.timings import Timings
 from rooflinedb.defaults import MIN_CHANGE_PCT, WINDOW
 
@@ -29,19 +29,22 @@ def replay(
     """
     signals = extract_signals(timings)
     min_change = np.log1p(min_change_pct / 100)
-    start, accepted, fixed = 0, timings.accepted, None
+    start, accepted, pinned = 0, timings.accepted, None
     if reference is not None:
         start, accepted, window = reference + 1, (), timings.runs
-        fixed = Baseline(signals, start, vouched=[reference])
+        pinned = Baseline(signals, signals.judged, start, pinned=True)
 
     slowdowns: dict[int, list[Slowdown]] = defaultdict(list)  # by each of their runs
     judgements = []
     for run in range(start, timings.runs):
-        baseline = fixed or Baseline(signals, run, vouched=accepted)
+        rows = signals.judged if pinned else rising(signals, run, min_change)
+        if run < first and not len(rows):
+            continue
+        baseline = pinned or Baseline(signals, rows, run, accepted)
+        known = [s.row for s in slowdowns[run] if s.repeats(run, baseline)]
+        rows = np.setdiff1d(rows, known, assume_unique=True)
         end = min((a for a in accepted if a >= run), default=timings.runs)
-        if baseline.exists and end > run:
-            known = [s.row for s in slowdowns[run] if s.repeats(run, baseline)]
-            rows = np.setdiff1d(signals.judged, known, assume_unique=True)
+        if baseline.exists and end > run and len(rows):
             for found in find_slowdowns(baseline, rows, range(run, end), min_change):
                 for slow in found.runs:
                     slowdowns[slow].append(found)

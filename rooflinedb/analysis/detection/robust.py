@@ -28,10 +28,11 @@ def median(values: Floats) -> Floats:
 
 def packed(values: Floats) -> Floats:
     """Each row with its values in order, and its gaps moved to the end."""
-    gaps = np.isnan(values)
-    if not gaps.any():
-        return values
-    return np.take_along_axis(values, np.argsort(gaps, kind="stable"), -1)
+    values, gaps = values.copy(), np.isnan(values)
+    rows = gaps.any(axis=-1)
+    order = np.argsort(gaps[rows], kind="stable")
+    values[rows] = np.take_along_axis(values[rows], order, -1)
+    return values
 
 
 def noise_of(values: Floats) -> Floats:

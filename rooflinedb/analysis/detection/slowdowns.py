@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rooflinedb.analysis.detection.baseline import Baseline
+from rooflinedb.analysis.detection.baseline import RAISED, Baseline
 from rooflinedb.analysis.detection.findings import Alarm
 from rooflinedb.analysis.detection.robust import median
-from rooflinedb.analysis.detection.signals import FIRST_KERNEL
+from rooflinedb.analysis.detection.signals import FIRST_KERNEL, Signals
 from rooflinedb.analysis.detection.timings import Bools, Floats, Ints
 
 
@@ -77,6 +77,22 @@ class Slowdown:
             since=self.onset,
             baseline=self.baseline.span(self.row),
         )
+
+
+def rising(signals: Signals, run: int, min_change: float) -> Ints:
+    """The rows that may begin a slowdown at this run. Most cannot, which saves time.
+
+    No baseline lies below the fastest of its latest runs, so a rule must hold there.
+    """
+    floor = signals.values[:, max(run - RAISED, 0) : run].min(axis=1, initial=np.inf)
+    ahead = signals.values[:, run : run + PATIENCE]
+    rise = np.fmin.accumulate(ahead, axis=1) - floor[:, None]
+    possible = np.isnan(floor)
+    for rule in (SUSPECT, *REGRESSION):
+        if rule.runs <= rise.shape[1]:
+            possible |= rise[:, rule.runs - 1] > max(rule.margin, rule.rise, min_change)
+    possible &= np.isfinite(ahead[:, 0])
+    return np.intersect1d(signals.judged, np.flatnonzero(possible), assume_unique=True)
 
 
 def find_slowdowns(

@@ -147,6 +147,7 @@ def test_a_step_after_an_accepted_one_is_caught(series, calm):
     nights = series([1] * 20 + [2] * calm + [2.2] * 2, accepted=[20])
     [alarm] = judge(nights.timings).alarms
     assert (alarm.state, alarm.since) == ("regression", 20 + calm)
+    assert alarm.baseline == (20, 19 + calm)
     assert alarm.delta_pct == approx(10, abs=2)
 
 
