@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.pooling import pool, pool_collectives
 from rooflinedb.analysis.ranks import per_rank
 from rooflinedb.errors import InputError
@@ -113,7 +114,8 @@ def _kernels(book: Book, table: Table) -> Sequence[Observation]:
     if not any(row.reported.has_work for row in rows):
         rows = pool(join(rows, family_rows(book)))
         table.notes += damaged_families(book)
-    if not any(row.reported.has_work for row in rows):
+    # Where there are arguments, our own models may still give the work.
+    if not any(row.reported.has_work or work_of(row).source for row in rows):
         table.notes.append(_TIMES_ONLY)
     if rivals := rival_sheets(book):
         table.notes.append(

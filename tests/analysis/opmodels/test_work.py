@@ -1,9 +1,10 @@
 import pytest
 
 from rooflinedb.analysis.opmodels.work import work_of
+from rooflinedb.readers import read_report
 from rooflinedb.records import Gemm, Reported
 from tests.analysis.opmodels.calls import bf16, called
-from tests.support import gemm, timed
+from tests.support import gemm, row, timed, write_folder
 
 
 def test_a_lost_batch_size_is_restored():
@@ -95,3 +96,8 @@ def test_gpu_kernels_give_the_family_of_an_unknown_op():
     assert work_of(timed("lab::x", gpu_kernels=(streaming,))).family == "pointwise"
     assert work_of(timed("lab::x", gpu_kernels=(streaming, "own"))).family is None
     assert work_of(timed("[CUDA memcpy Host-to-Device]")).family == "transfer"
+
+
+def test_a_report_with_arguments_alone_is_not_said_to_lack_a_roofline(tmp_path):
+    bare = row(**{"GFLOPS": "", "Data Moved (MB)": ""})
+    assert read_report(write_folder(tmp_path / "r", [bare])).notes == ()
