@@ -1,11 +1,13 @@
 """Charts as data."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rooflinedb.analysis.series.lineages import Lineage
 from rooflinedb.output.model import Event, KernelMap, RunPoint, TrendChart
 from rooflinedb.output.render.page.packing import packed, rounded, steps
+
+if TYPE_CHECKING:  # it loads NumPy, which only the page of a series needs
+    from rooflinedb.analysis.series.lineages import Lineage
 
 
 def trend_data(chart: TrendChart) -> dict[str, Any]:
@@ -57,7 +59,7 @@ def _runs(runs: Sequence[RunPoint]) -> list[dict[str, Any]]:
     ]
 
 
-def _lineage(lineage: Lineage) -> dict[str, Any]:
+def _lineage(lineage: "Lineage") -> dict[str, Any]:
     """The values from the kernel's first run to its last."""
     return {
         "first": lineage.first,
