@@ -77,7 +77,7 @@ def read_results(path: Path) -> Report:
     text = bytearray()
     for block in blocks(path, MAX_BYTES):
         text += block if text else block.removeprefix(b"\xef\xbb\xbf")
-    with reading(path, ValueError, RecursionError):
+    with reading(path, msgspec.DecodeError, ValueError, RecursionError):
         found = msgspec.json.decode(text, type=_Results).processes
     del text
     processes = found if isinstance(found, list) else [found]

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pytest import approx
 
@@ -74,6 +74,7 @@ def test_swapping_the_sides_mirrors_the_result(a, b):
 
 
 @given(RUNS, RUNS)
+@example(analysed([gemm(calls=20)]), analysed([gemm(), gemm(input_strides="[[1]]")]))
 def test_the_parts_add_up(a, b):
     found = compare(a, b, {})
     whole = approx(b.run.kernel_time_us - a.run.kernel_time_us, abs=1e-6)
@@ -81,9 +82,10 @@ def test_the_parts_add_up(a, b):
     assert sum(part.delta_us for part in found.categories) == whole
     unpaired = sum(pair.delta_us for pair in found.pairs if not pair.same_work)
     assert found.speed_effect_us + found.calls_effect_us + unpaired == whole
-    assert sum(len(pair.sides) for pair in found.pairs) == len(a.kernels) + len(
-        b.kernels
-    )
+    # Rows may be pooled to be matched, but each call is in exactly one pair.
+    for run, side in ((a, "baseline"), (b, "candidate")):
+        paired = filter(None, (getattr(pair, side) for pair in found.pairs))
+        assert sum(k.calls for k in paired) == sum(k.calls for k in run.kernels)
 
 
 def test_slower_calls_and_more_calls_are_separate():
