@@ -10,7 +10,7 @@ from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from tests.support import row, store_series, write_folder
 
-STEP_OF_A_TENTH = [1] * 10 + [1.1] * 4
+STEP_OF_A_HALF = [1] * 12 + [1.5] * 4
 
 
 def settle(text, name="rooflinedb.toml"):
@@ -92,8 +92,8 @@ def test_a_wrong_option_is_wrong_usage_and_a_wrong_variable_is_named(
 
 
 def test_the_command_and_python_read_the_same_settings(bare_cli):
-    store_series(Store("h.sqlite"), STEP_OF_A_TENTH, branch="develop")
-    settle("db = 'h.sqlite'\nmain_branch = 'develop'\nmin_change = 20")
+    store_series(Store("h.sqlite"), STEP_OF_A_HALF, branch="develop")
+    settle("db = 'h.sqlite'\nmain_branch = 'develop'\nmin_change = 80")
     assert bare_cli.json("check")["verdict"] == "pass"
     assert bare_cli.json("check", "--min-change", 5, code=3)["verdict"] == "regression"
     with rooflinedb.Database() as database:

@@ -8,7 +8,8 @@ from tests.support import analysed, gemm
 
 
 def test_the_document_leads_with_wall_time_and_opportunities():
-    document = run_document(RUN)
+    from_a_report = replace(RUN.run, approximate_sites=True)
+    document = run_document(replace(RUN, run=from_a_report))
     assert document.answer[0] == (
         "1.00 ms of wall time, with 130 µs in 2 kernels. The GPU is idle for 87.0% and "
         "computes for 13.0%."

@@ -27,7 +27,8 @@ def test_a_gzipped_file_far_past_the_limit_is_refused_early(monkeypatch):
     path = file(gzip.compress(bytes(2**20)) * 20_000)
     content = streams.blocks(path)
     with pytest.raises(InputError, match="limit of 8 GiB"):
-        for _ in range(200):
+        # Of 20,000 blocks. Newer Pythons read further ahead, which delays the estimate.
+        for _ in range(1000):
             next(content)
 
 

@@ -79,7 +79,8 @@ def test_the_spellings_of_pytorch_1():
         (gzip.compress(TEXT)[:-20], "cut or damaged"),
         (TEXT.replace(b'"ts":', b'"ts";'), r"is damaged \(JSON is malformed"),
         (b'{"traceEvents": [{"dur": [1]}]}', "is damaged.*dur"),
-        (b'{"traceEvents": [{"x":' + b"[" * 100_000, "is damaged"),
+        # It is both: which is found first depends on how deep this Python can recurse.
+        (b'{"traceEvents": [{"x":' + b"[" * 100_000, "is (damaged|cut short)"),
     ],
     ids=["in an event", "at the end", "gzipped", "syntax", "type", "nesting"],
 )
