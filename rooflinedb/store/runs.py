@@ -33,6 +33,7 @@ class Where:
     included_only: bool = False
 
     def clause(self) -> ColumnElement[bool]:
+        """These conditions in SQL. `find_runs` settles ties with `up_to`."""
         names = ("id", "label", "model", "hardware", "digest")
         terms = [
             runs.c[n] == getattr(self, n) for n in names if getattr(self, n) is not None
@@ -88,6 +89,7 @@ def series_in(connection: Connection) -> list[tuple[str, str, str | None]]:
 def labels_like(
     connection: Connection, model: str, hardware: str, start: str
 ) -> set[str]:
+    """The labels in one series that begin with `start`."""
     where = Where(model=model, hardware=hardware).clause()
     query = select(runs.c.label).where(
         where, runs.c.label.startswith(start, autoescape=True)
@@ -115,14 +117,17 @@ def save_run(connection: Connection, run: Run, **columns: Any) -> int:
 
 
 def delete_run(connection: Connection, run: Run) -> None:
+    """Removes a run with all its rows."""
     connection.execute(runs.delete().where(runs.c.id == run.id))
 
 
 def load_aliases(connection: Connection) -> dict[str, str]:
+    """Each op's earlier name, and the name that it has now."""
     return dict(sorted(connection.execute(select(aliases)).all()))
 
 
 def save_alias(connection: Connection, old_op: str, new_op: str | None) -> None:
+    """Declares an op's new name; None forgets it."""
     connection.execute(aliases.delete().where(aliases.c.old_op == old_op))
     if new_op is not None:
         connection.execute(aliases.insert(), {"old_op": old_op, "new_op": new_op})

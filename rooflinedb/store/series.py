@@ -26,6 +26,7 @@ _NIGHT = (
 
 
 def load_night(connection: Connection, run: Run) -> Night:
+    """One run's kernels as arrays."""
     rows = connection.execute(_NIGHT, {"run_id": run.id}).all()
     if not rows:
         raise RunError(f"Run {run.name} was deleted meanwhile. Run the command again.")

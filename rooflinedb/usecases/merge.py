@@ -26,6 +26,8 @@ Progress = Callable[[Sequence[Run]], Iterable[Run]]
 
 @dataclass
 class Merged(Result):
+    """What `db merge` did."""
+
     added: Public[int] = 0
     present: Public[int] = 0
     updated: Public[list[str]] = field(
@@ -68,6 +70,7 @@ def _snapshot(source: Store) -> Iterator[Store]:
 
 
 def merge_aliases(connection: Connection, theirs: dict[str, str]) -> list[str]:
+    """Adds their aliases, and returns those that conflict with ours."""
     ours, conflicts = load_aliases(connection), []
     for old, new in theirs.items():
         try:

@@ -25,7 +25,7 @@ Basis = Literal["measured", "roofline", "unchanged"]
 
 # Whatever was not measured may be off by this factor either way. It is the largest
 # error that benchmarks/projection.py found, rounded up.
-RANGE_FACTOR = 1.7
+RANGE_FACTOR = 1.6
 
 
 @dataclass(frozen=True)

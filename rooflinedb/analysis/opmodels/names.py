@@ -12,6 +12,8 @@ Aliases = Mapping[str, str]
 
 
 class Family(NamedTuple):
+    """The spellings of one op."""
+
     category: str
     operands: int  # how many leading tensors all of its spellings agree on
     pattern: str
@@ -59,6 +61,7 @@ def unnumbered(name: str) -> str:
 
 
 def category(op: str) -> str:
+    """The category that an op's name alone tells."""
     known = FAMILIES.get(family(op))
     return known.category if known else "other"
 
