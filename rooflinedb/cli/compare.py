@@ -81,6 +81,13 @@ def compare(
     """
     if plot and len(candidates) > 1:
         raise typer.BadParameter("one chart shows one candidate.", param_hint="--plot")
+    from rooflinedb.analysis.compare.filtering import Filter
+    from rooflinedb.output.documents.comparison import (
+        comparisons_document,
+    )
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import compare as use
+
     settings = Settings.load(db=db, compare_min_change=min_change)
     output = Output(
         as_json=as_json,
@@ -91,13 +98,6 @@ def compare(
         top=top or ROWS,
         inputs=[base, *candidates],
     )
-    from rooflinedb.analysis.compare.filtering import Filter
-    from rooflinedb.output.documents.comparison import (
-        comparisons_document,
-    )
-    from rooflinedb.store import Store
-    from rooflinedb.usecases import compare as use
-
     found = use.compare(
         Store.of(settings),
         [base, *candidates],

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,7 +17,6 @@ from rooflinedb.text import clean
 
 if TYPE_CHECKING:
     from rooflinedb.output.model import Document
-    from rooflinedb.output.painter import Painter
 
 T = TypeVar("T")
 
@@ -83,7 +82,7 @@ def confirm(question: str, yes: bool) -> None:
         raise typer.Exit(FAILED)
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Output:
     """Where one result is to go."""
 
@@ -94,7 +93,6 @@ class Output:
     plot: Path | None = None
     top: int | None = None
     inputs: Sequence[str | Path] = ()  # which no output may overwrite
-    _painter: "Painter | None" = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if self.as_json and self._markdown_is_printed:
@@ -113,11 +111,6 @@ class Output:
                 raise OutputError(
                     f"{path} is a report or a database. Write to another file."
                 )
-
-        if self.xlsx:
-            from rooflinedb.output.painter import Painter
-
-            self._painter = Painter()
 
     @property
     def _files(self) -> list[Path]:
@@ -149,20 +142,16 @@ class Output:
         return markdown_text(document, self.top)
 
     def _write(self, document: "Document") -> None:
-        if self._painter:
-            self._painter.order(
-                chart for part in document.walk() for chart in part.charts
-            )
         if self.markdown and not self._markdown_is_printed:
             write_text(self.markdown, self._markdown_of(document))
         if self.html:
             from rooflinedb.output.render.html import html_text
 
             write_text(self.html, html_text(document))
-        if self.xlsx and self._painter:
+        if self.xlsx:
             from rooflinedb.output.render.xlsx import write_xlsx
 
-            write_xlsx(document, self.xlsx, self._painter.png)
+            write_xlsx(document, self.xlsx)
         if self.plot:
             from rooflinedb.output.charts import save_roofline
 

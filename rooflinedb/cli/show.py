@@ -49,6 +49,11 @@ def show(
     rooflinedb show llama@mi300x --html run.html
     rooflinedb show latest --op softmax
     """
+    from rooflinedb.analysis.selection import Selection
+    from rooflinedb.output.documents.run import run_document
+    from rooflinedb.store import Store
+    from rooflinedb.usecases.compare import load
+
     settings = Settings.load(db=db)
     output = Output(
         as_json=as_json,
@@ -59,11 +64,6 @@ def show(
         top=top,
         inputs=[run],
     )
-    from rooflinedb.analysis.selection import Selection
-    from rooflinedb.output.documents.run import run_document
-    from rooflinedb.store import Store
-    from rooflinedb.usecases.compare import load
-
     analysis = load(Store.of(settings), run, model, hardware, settings)
     analysis = analysis.only(Selection(op, category, module))
     output.deliver(analysis, run_document(analysis))

@@ -4,13 +4,17 @@ The workers never touch the database. Runs are stored in the order given, one
 transaction each, so the result is the same as without them.
 """
 
+import gc
+import os
+import signal
+import sys
+import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
 from itertools import repeat
 
-from rooflinedb import workers
 from rooflinedb.errors import RooflineError
 from rooflinedb.usecases.ingest import Job, Prepared, prepare
 
@@ -25,28 +29,56 @@ def read_ahead(jobs: Sequence[Job]) -> Iterator[Prepared | None]:
 
     That is how an error is reported too: by meeting it again.
     """
-    count = min(workers.cores(), _MAX_WORKERS)
+    workers = min(_cores(), _MAX_WORKERS)
     done = 0
-    if len(jobs) >= MIN_JOBS and count > 1:
-        with suppress(*workers.UNAVAILABLE):
-            for prepared in _in_workers(jobs, count):
+    if len(jobs) >= MIN_JOBS and workers > 1:
+        # A container may forbid workers, and the system may kill one.
+        with suppress(OSError, NotImplementedError, BrokenExecutor):
+            for prepared in _in_workers(jobs, workers):
                 yield prepared
                 done += 1
     yield from repeat(None, len(jobs) - done)
 
 
-def _in_workers(jobs: Sequence[Job], count: int) -> Iterator[Prepared | None]:
-    pool = workers.start_workers(count)
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _in_workers(jobs: Sequence[Job], workers: int) -> Iterator[Prepared | None]:
+    import multiprocessing  # most ingests are of one report, and should not pay
+    from concurrent.futures import ProcessPoolExecutor
+
+    # Not forked, as a copy of an open database connection could corrupt it.
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _start_worker, gc.get_threshold())
     waiting: deque[Future[Prepared | None]] = deque()
     try:
         for job in jobs:
             waiting.append(pool.submit(_try_to_prepare, job))
-            if len(waiting) > 2 * count:  # or memory would grow with the backfill
+            if len(waiting) > 2 * workers:  # or memory would grow with the backfill
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(*gc_threshold: int) -> None:
+    gc.set_threshold(*gc_threshold)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    """A pool's workers would outlive a parent that was killed."""
+    from multiprocessing import parent_process
+
+    parent = parent_process()
+    if parent:
+        parent.join()
+        os._exit(1)
 
 
 def _try_to_prepare(job: Job) -> Prepared | None:

@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from rooflinedb import workers
 from rooflinedb.records import Tags
 from rooflinedb.usecases import backfill
 from rooflinedb.usecases.ingest import jobs_in_manifest
@@ -12,7 +11,7 @@ from tests.support import row, write_csv, write_folder
 @pytest.fixture
 def manifest(monkeypatch):
     """Six nights: the third is broken, and the last needs the profile of the fifth."""
-    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(backfill, "_cores", lambda: 2)
     Path("lab.toml").write_text(
         "[memory_bandwidth]\ntheoretical = 2\n[any]\ntheoretical = 9\n"
     )

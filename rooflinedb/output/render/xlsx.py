@@ -3,7 +3,7 @@
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -17,7 +17,7 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from rooflinedb.files import whole_file
-from rooflinedb.output import painter
+from rooflinedb.output.charts import image_bytes
 from rooflinedb.output.model import (
     Chart,
     Column,
@@ -46,23 +46,18 @@ _FORMATS = {
 _GOOD, _NEUTRAL, _BAD = "9CC7E8", "FFFFFF", "F4B183"
 _BOLD, _TITLE = (Font("Calibri", size, bold=True) for size in (11, 14))
 
-Png = Callable[[Chart], bytes]
 
-
-def write_xlsx(document: Document, path: Path, png: Png = painter.png) -> None:
+def write_xlsx(document: Document, path: Path) -> None:
     """Writes the document and its parts as one workbook."""
     book = new_workbook()
     book.properties.creator = "rooflinedb"  # by which `ingest` knows it for no report
     _summary(add_sheet(book, "Summary"), document)
-    galleries = []
     for index, part in enumerate(document.walk()):
         prefix = f"{index} " if index else ""
         if part.charts:
-            galleries.append((add_sheet(book, f"{prefix}Charts"), part.charts))
+            add_charts(add_sheet(book, f"{prefix}Charts"), part.charts)
         for table in part.tables_in(Medium.SHEET):
             _table(add_sheet(book, prefix + table.title), table)
-    for sheet, charts in galleries:  # last, as another core may still be drawing
-        add_charts(sheet, charts, png)
     save(book, path)
 
 
@@ -94,16 +89,14 @@ def add_sheet(book: Workbook, wanted: str) -> Worksheet:
     return sheet
 
 
-def add_charts(
-    sheet: Worksheet, charts: Sequence[Chart], png: Png = painter.png
-) -> None:
+def add_charts(sheet: Worksheet, charts: Sequence[Chart]) -> None:
     """Draws the charts below one another, each under its title."""
     sheet.sheet_view.showGridLines = False
     row = 1
     for chart in charts:
         _put(sheet, row, 1, chart.title).font = _BOLD
         _put(sheet, row + 1, 1, chart.note)
-        image = Image(io.BytesIO(png(chart)))
+        image = Image(io.BytesIO(image_bytes(chart, "png")))
         image.width, image.height = image.width * 2 // 3, image.height * 2 // 3
         sheet.add_image(image, f"A{row + 2}")
         row += image.height // _ROW_PIXELS + 4
