@@ -1,9 +1,8 @@
-"""Times whole commands on generated reports, at the usual size and at ten times that.
+"""Times whole commands on a generated history.
 
-    python -m benchmarks.scale [--runs 365] [--kernels 1000] [--postgres URL]
+    python -m benchmarks.scale [--runs 365] [--kernels 1000] [--longer 10]
 
-Prints a Markdown table. Linux only, as it reads each command's peak memory from wait4.
-With the URL of an empty PostgreSQL database, the usual size is measured there too.
+Linux only, as it reads each command's peak memory from wait4.
 """
 
 import argparse
@@ -11,18 +10,19 @@ import csv
 import os
 import random
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from datetime import date, timedelta
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
-
-REPEATS = 3
 
 
 class Cost(NamedTuple):
@@ -125,21 +125,42 @@ class Bench:
         self.runs += nights
         return cost
 
-    def everyday(self) -> dict[str, Cost]:
+    def repeat(self, times: int) -> None:
+        """Makes the history `times` as long, by copying its runs back in time."""
+        with closing(sqlite3.connect(self.file)) as database, database:
+            for copy in range(1, times):
+                shift = copy * self.runs
+                changed = {
+                    "id": f"id + {shift}",
+                    "run_id": f"run_id + {shift}",
+                    "label": f"label || '-{copy}'",
+                    "date": f"date(date, '-{shift} days') || substr(date, 11)",
+                }
+                for table, key in (("runs", "id"), ("measurements", "run_id")):
+                    columns = database.execute(f"PRAGMA table_info({table})")
+                    values = ", ".join(changed.get(c[1], c[1]) for c in columns)
+                    database.execute(
+                        f"INSERT INTO {table} SELECT {values} FROM {table} "
+                        f"WHERE {key} <= {self.runs}"
+                    )
+        self.runs *= times
+
+    def everyday(self, repeats: int) -> dict[str, Cost]:
         """The commands that a team runs every day."""
         pair = ("compare", "latest~1", "latest")
         files = ("--html", self.folder / "c.html", "--xlsx", self.folder / "c.xlsx")
-        return {
-            "`ingest` one report": median_of(lambda: self.backfill(1)),
-            "`compare`": median_of(lambda: self.run(*pair)),
-            "`compare --html --xlsx`": median_of(lambda: self.run(*pair, *files)),
-            "`check`": median_of(lambda: self.run("check")),
-            "`changes`": median_of(lambda: self.run("changes")),
-            "`kernels --shape`": median_of(
-                lambda: self.run("kernels", "--shape", "513x1024x128")
+        jobs = {
+            "`ingest` one report": partial(self.backfill, 1),
+            "`compare`": partial(self.run, *pair),
+            "`compare --html --xlsx`": partial(self.run, *pair, *files),
+            "`check`": partial(self.run, "check"),
+            "`changes`": partial(self.run, "changes"),
+            "`kernels --shape`": partial(
+                self.run, "kernels", "--shape", "513x1024x128"
             ),
-            "`bounds`": median_of(lambda: self.run("bounds")),
+            "`bounds`": partial(self.run, "bounds"),
         }
+        return {name: median_of(job, repeats) for name, job in jobs.items()}
 
     def site(self) -> dict[str, Cost]:
         """A whole site, and its rebuild after one more night."""
@@ -153,45 +174,44 @@ class Bench:
         return f"{self.file.stat().st_size / self.runs / self.kernels:.0f}"
 
 
-def median_of(job: Callable[[], Cost]) -> Cost:
+def median_of(job: Callable[[], Cost], repeats: int) -> Cost:
     """The median time and the median memory of a few repeats."""
     return Cost(
-        *map(statistics.median, zip(*(job() for _ in range(REPEATS)), strict=True))
+        *map(statistics.median, zip(*(job() for _ in range(repeats)), strict=True))
     )
 
 
-def measure(runs: int, kernels: int, url: str | None = None) -> dict[str, object]:
-    """Every job's cost on a history of this size."""
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), kernels, url)
-        costs: dict[str, object] = {
-            "`ingest --manifest`, all runs": bench.backfill(runs)
-        }
-        if url is None:
-            costs["Bytes per kernel and run"] = bench.bytes_per_row()
-        return {**costs, **bench.everyday(), **bench.site()}
+def report(title: str, costs: Mapping[str, object]) -> None:
+    """Prints one size's figures at once, since the next may take minutes."""
+    print(
+        title,
+        *(f"  {job}: {cost}" for job, cost in costs.items()),
+        sep="\n",
+        flush=True,
+    )
 
 
 def main() -> None:
-    """Prints a column for each size."""
+    """Measures one size, and then the same history at `--longer` times the runs."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=365, help="the usual number")
-    parser.add_argument("--kernels", type=int, default=1000, help="the usual number")
-    parser.add_argument("--postgres", metavar="URL", help="an empty database")
-    usual = parser.parse_args()
-    runs, kernels = usual.runs, usual.kernels
-    columns = {
-        f"{r:,} runs × {k:,} kernels": measure(r, k)
-        for r, k in ((runs, kernels), (10 * runs, kernels), (runs, 10 * kernels))
-    }
-    if usual.postgres:
-        columns[f"{runs:,} × {kernels:,} on PostgreSQL"] = measure(
-            runs, kernels, usual.postgres
+    parser.add_argument("--runs", type=int, default=365)
+    parser.add_argument("--kernels", type=int, default=1000)
+    parser.add_argument("--repeats", type=int, default=3)
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--longer", type=int, default=1)
+    where.add_argument("--postgres", metavar="URL", help="an empty database")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), given.kernels, given.postgres)
+        costs: dict[str, object] = {"`ingest --manifest`": bench.backfill(given.runs)}
+        if not given.postgres:
+            costs["Bytes per kernel and run"] = bench.bytes_per_row()
+        report(
+            f"{given.runs:,} runs", costs | bench.everyday(given.repeats) | bench.site()
         )
-    print("| | " + " | ".join(columns) + " |\n" + "| --- " * (len(columns) + 1) + "|")
-    for job in next(iter(columns.values())):
-        cells = " | ".join(str(costs.get(job, "")) for costs in columns.values())
-        print(f"| {job} | {cells} |")
+        if given.longer > 1:
+            bench.repeat(given.longer)
+            report(f"{bench.runs:,} runs", bench.everyday(given.repeats))
 
 
 if __name__ == "__main__":
