@@ -1,7 +1,7 @@
 """Kernel time by the module that launched it, and by the phase of a training step."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rooflinedb.analysis.kernel import Kernel
@@ -46,6 +46,13 @@ def time_by_phase(kernels: Iterable[Kernel]) -> dict[str, float]:
             times[site.phase] += site.total_us
     known = {phase: times[phase] for phase in PHASES if phase in times}
     return known if known.keys() - {"forward"} else {}
+
+
+def share_in_modules(kernels: Sequence[Kernel]) -> float:
+    """The part of the kernel time, from 0 to 1, whose module is known."""
+    sites = (site for kernel in kernels for site in kernel.observed.sites)
+    whole_us = sum(kernel.total_us for kernel in kernels)
+    return sum(site.total_us for site in sites if site.modules) / (whole_us or 1)
 
 
 def _lineage(path: ModulePath) -> list[ModulePath]:

@@ -20,6 +20,11 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
     count = len(reports)
     if len(formats := {report.format for report in reports}) > 1:
         raise InputError(f"The ranks of a run need one format, not {listing(formats)}.")
+    if len(devices := {report.device for report in reports if report.device}) > 1:
+        raise InputError(
+            f"The ranks of a run need one kind of GPU, not {listing(sorted(devices))}. "
+            "Ingest these reports as runs of their own."
+        )
     rows = pool(row for report in reports for row in report.observations)
     first = min(reports, key=lambda report: (report.source, report.digest))
     steps = {report.steps for report in reports}

@@ -72,11 +72,9 @@ def kernels(
 ) -> Search:
     """The kernels that match, in the latest run of every series or in all runs."""
     op, sizes = op and clean(op), parse_shape(shape) if shape else None
-    series = _series(store, settings, model, hardware, None if all_runs else 1)
+    last = None if all_runs else 1
+    series = _series(store, settings, model, hardware, last, main_only)
     runs = {run.id: run for one in series for run in one}
-    if main_only:
-        main = Line(main_branch=settings.main_branch).main
-        runs = {key: run for key, run in runs.items() if run.branch in main}
     with store.reading() as connection:
         found = find_kernels(connection, list(runs.values()), op, sizes)
         hits = [
@@ -175,12 +173,14 @@ def _series(
     model: str | None,
     hardware: str | None,
     last: int | None,
+    main_only: bool = False,
 ) -> list[list[Run]]:
     """The included runs of each series of this model and hardware."""
     lines = lines_in(store, scope(model, hardware), settings.main_branch)
     with store.reading() as connection:
         if not lines:
             pair_in(connection, scope(model, hardware))  # says what there is instead
+        lines = [line for line in lines if not (main_only and line.branch)]
         wheres = (replace(line.where(), included_only=True) for line in lines)
         return [find_runs(connection, where, last) for where in wheres]
 

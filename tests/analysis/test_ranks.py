@@ -1,6 +1,7 @@
 import pytest
 
 from rooflinedb.analysis.ranks import pool_ranks
+from rooflinedb.errors import InputError
 from rooflinedb.records import CallSite, Collective, Report
 from tests.support import START, timed
 
@@ -45,3 +46,8 @@ def test_a_ranks_number_is_stated_or_named_or_its_place(sources, stated, numbers
         [report(s, rank=n) for s, n in zip(sources, stated, strict=True)]
     )
     assert {rank.source: rank.rank for rank in pooled.each_rank} == numbers
+
+
+def test_different_gpus_are_no_ranks_of_one_run():
+    with pytest.raises(InputError, match="one kind of GPU, not H100, MI300X"):
+        pool_ranks([report("a", device="MI300X"), report("b", device="H100")])

@@ -18,6 +18,7 @@ from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import Judge, Pair
 from rooflinedb.analysis.compare.wrappers import pooled_like
 from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.modules import share_in_modules
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.summary import share, time_of
@@ -214,6 +215,11 @@ class Comparison(Result):
     @cached_property
     def modules(self) -> Public[list[Part]]:
         """By path, each with the modules inside it. Both runs must have call stacks."""
+        less, more = sorted(
+            share_in_modules(side.kernels) for side in (self.before, self.after)
+        )
+        if less < more / 2:  # as when a graph replay hides them: unknown, and not zero
+            return []
         before, after = (
             {"/".join(module.path): module.time_us for module in side.modules}
             for side in (self.before, self.after)

@@ -27,16 +27,19 @@ _BYTES = {
 _STORED = ("fp64", "fp32", "bf16", "fp16")
 
 
-def converted(kernel: Kernel, precision: Mapping[str, str]) -> Work:
-    """The kernel's work in its new precision, if it has one."""
+def converted(kernel: Kernel, precision: Mapping[str, str]) -> Work | None:
+    """The kernel's work after a change of precision; None if that cannot be known."""
     work, old = kernel.work, kernel.precision
-    if not (old and old in precision and work.compute_spec and work.bytes):
+    if precision and not work.bytes:
+        return None
+    # TF32 is a way to multiply FP32 tensors, so it follows a change of those.
+    new = precision.get(old or "", precision.get("fp32") if old == "tf32" else None)
+    if not (old and new and work.bytes) or new == old:
         return work
-    new = precision[old]
-    unit = work.compute_spec.partition("_")[0]
     shrink = _BYTES[new] / _BYTES[old]
     if new in _STORED:
-        return work._replace(compute_spec=f"{unit}_{new}", bytes=work.bytes * shrink)
+        spec = work.compute_spec and work.compute_spec.replace(old, new)
+        return work._replace(compute_spec=spec, bytes=work.bytes * shrink)
     if not work.gemm:
         return work
     _, m, n, k = work.gemm
@@ -56,7 +59,7 @@ def check_precisions(
                 raise InputError(
                     f"The precision '{name}' is unknown. Use one of {known}."
                 )
-        if all(converted(k, {old: new}) == k.work for k in source.kernels):
+        if all(converted(k, {old: new}) in (None, k.work) for k in source.kernels):
             raise InputError(
                 f"{source.run.label} has no {old} kernel that could run in {new}. "
                 "`rooflinedb show` gives each kernel's precision after its shape."

@@ -136,11 +136,12 @@ def project(
         work = converted(kernel, precision)
         if work == kernel.work:
             return row
-        if twin := products.get(_product(work)):
+        if work and (twin := products.get(_product(work))):
             return _measured(kernel, twin)
-        ratio = _roof_ratio(kernel.work, target, work, target)
-        if ratio is None or not _follows_its_roof(kernel):
-            return row
+        ratio = work and _roof_ratio(kernel.work, target, work, target)
+        if not ratio or not _follows_its_roof(kernel):
+            # What was measured, if anything, is the old precision.
+            return Projected(kernel, row.projected_us, "unchanged")
         return Projected(
             kernel,
             row.projected_us * ratio,

@@ -8,6 +8,8 @@ from rooflinedb.analysis.opmodels import evidence
 from rooflinedb.formatting import duration, number, percent
 from rooflinedb.records import Observation, Placement, Work
 
+# Two measures of efficiency that are this many points apart both get a mention.
+_UNEVEN_PCT = 10
 # From this efficiency on, tuning has little left to give.
 NEAR_ROOF_PCT = 80
 _FAR_FROM_ROOFS_PCT = 15
@@ -76,7 +78,21 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
             "unknown.",
             _remedy(observed, work, placement),
         )
-    return Advice(_standing(work, placement), _remedy(observed, work, placement))
+    finding = _standing(work, placement)
+    by_time = efficiency_by_time(observed, placement)
+    if placement.efficiency_pct - by_time > _UNEVEN_PCT:
+        finding += (
+            " That is the report's mean over calls of very different lengths; over "
+            f"their total time it is {percent(by_time)}."
+        )
+    return Advice(finding, _remedy(observed, work, placement))
+
+
+def efficiency_by_time(observed: Observation, placement: Placement) -> float:
+    """The efficiency of all calls together. A report's mean rate favours fast calls."""
+    if not placement.headroom_us:
+        return placement.efficiency_pct or 0
+    return 100 * (1 - placement.headroom_us / observed.timing.total_us)
 
 
 def _transfer(observed: Observation, work: Work) -> Advice:
@@ -125,7 +141,7 @@ def _remedy(observed: Observation, work: Work, placement: Placement) -> str:
             f"The {placement.limiting_level.upper()} cache limits it before HBM does: "
             "coalesce its accesses, and reuse data in registers or shared memory."
         )
-    if (placement.efficiency_pct or 0) >= NEAR_ROOF_PCT:
+    if efficiency_by_time(observed, placement) >= NEAR_ROOF_PCT:
         less = "FLOPs" if placement.bound_type == "compute" else "bytes"
         return (
             f"Little is left to tune: only fewer {less} or a narrower type will help."

@@ -19,9 +19,12 @@ def straggler(case: Case) -> Iterator[Opportunity]:
     *others, slowest = _fastest_first(case.ranks)
     usual_us = median(rank.kernel_time_us for rank in others)
     more = percent(100 * (slowest.kernel_time_us / usual_us - 1))
+    peers = f"rank {others[0].rank}"
+    if len(others) > 1:
+        peers = f"the median of the other {len(others)} that were given"
     evidence = (
         f"Rank {slowest.rank} has {duration(slowest.kernel_time_us)} of kernel time, "
-        f"{more} more than the median of the others, which wait for it."
+        f"{more} more than {peers}. Faster ranks wait for it in their collectives."
     )
     theirs = [rank.collective_time_us for rank in others if rank.collective_time_us]
     if (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rooflinedb.analysis.diagnosis import signs
-from rooflinedb.analysis.diagnosis.advice import NEAR_ROOF_PCT
+from rooflinedb.analysis.diagnosis.advice import NEAR_ROOF_PCT, efficiency_by_time
 from rooflinedb.analysis.diagnosis.case import (
     Case,
     Opportunity,
@@ -50,7 +50,7 @@ def tuning(case: Case) -> Iterator[Opportunity]:
         for kernel in case.kernels
         if kernel.headroom_us
         and kernel.limiter in ("compute", "memory")
-        and (kernel.efficiency_pct or 0) < NEAR_ROOF_PCT
+        and efficiency_by_time(kernel.observed, kernel.placement) < NEAR_ROOF_PCT
         and kernel.work.family != "sort"
     )
     for members in grouped(slow, lambda kernel: _kind(kernel, case)).values():

@@ -101,7 +101,7 @@ def exposed_communication(case: Case) -> Iterator[Opportunity]:
     )
     late_us = waiting_for_straggler(case.ranks)
     if late_us:
-        evidence += f" Of that, {duration(late_us)} is spent waiting for a slow rank."
+        evidence += f" Up to {duration(late_us)} of it is waiting for a slow rank."
         exposed_us -= late_us
     elif case.collectives:
         longest = max(case.collectives, key=lambda collective: collective.total_us)

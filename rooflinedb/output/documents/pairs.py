@@ -174,7 +174,7 @@ def launch_changes(found: Comparison) -> Table[Pair]:
         *kernel_columns(lambda pair: pair.kernel),
         metric("Status", Unit.TEXT, "verdict"),
         metric("Per call", Unit.CHANGE, "per_call_delta_pct"),
-        Column("No longer launches", Unit.NAME, lambda p: only_in(*p.sides), _WIDE),
+        Column("No longer launches", Unit.NAME, lambda p: only_in(*p.sides)),
         Column("Now launches", Unit.NAME, lambda p: only_in(*p.sides[::-1])),
     ]
     rows = [p for p in found.kernels if p.same_work and "gpu_kernel_changed" in p.notes]

@@ -120,6 +120,8 @@ def _opportunities(analysis: RunAnalysis) -> Table[Opportunity]:
         ),
     ]
     note = "Each saving is an upper limit, and none is counted twice."
+    if any(row.kind in ("fusion", "unfused_attention") for row in rows):
+        note += " Fusing removes work, so it can save more than the headroom."
     if analysis.whole:
         note = "Those of the whole run that these kernels are part of. " + note
     return Table("Opportunities", rows, columns, note=note, long=True)

@@ -76,6 +76,16 @@ def test_a_storage_type_shrinks_every_kernel():
     assert times(found) == [("roofline", 500)]
 
 
+def test_tf32_products_follow_fp32_and_unknown_work_is_not_called_measured():
+    target = replace(BIG, theoretical={"matrix_tf32": 800, "matrix_bf16": 1600})
+    rows = [
+        gemm(m=4096, n=4096, k=4096, us=900, compute_spec="matrix_tf32"),
+        timed("x"),
+    ]
+    found = projected(rows, [rows], {"fp32": "bf16"}, target)
+    assert times(found) == [("roofline", 4500), ("unchanged", 100)]
+
+
 def test_a_product_measured_in_the_new_precision_is_used():
     narrow = gemm("lab::mm", 4096, 4096, 4096, us=170, compute_spec="matrix_fp8")
     found = projected([SQUARE], [[narrow]], {"bf16": "fp8"})
