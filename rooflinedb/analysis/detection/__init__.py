@@ -6,8 +6,8 @@ The method is described in docs/detection.md.
 from rooflinedb.analysis.detection.baseline import HISTORY, MIN_HISTORY
 from rooflinedb.analysis.detection.changepoints import find_steps
 from rooflinedb.analysis.detection.findings import Alarm, Cause, Judgement, Step
-from rooflinedb.analysis.detection.gate import replay
 from rooflinedb.analysis.detection.timings import Floats, Timings
+from rooflinedb.analysis.detection.verdicts import replay
 
 __all__ = [
     "HISTORY",
