@@ -6,8 +6,9 @@ from operator import attrgetter
 from pathlib import Path
 
 from rooflinedb.errors import InputError
+from rooflinedb.readers.archives import located
 from rooflinedb.readers.dates import parse_date
-from rooflinedb.readers.source import check_exists
+from rooflinedb.readers.source import check_exists, keeping_open
 from rooflinedb.readers.tabular import open_book
 from rooflinedb.readers.tabular.headers import has_table, require_table
 from rooflinedb.readers.tabular.table import Columns, Row, Table, cell_text
@@ -31,10 +32,19 @@ _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0", "")
 
 def read_manifest(path: Path) -> tuple[list[tuple[Path, Tags]], list[str]]:
     """Each report with its tags, and warnings about what is left out."""
+    with keeping_open(), located(path) as place:
+        entries, warnings = _read(place.on_disk)
+        return (
+            [(path.parent / report, tags) for report, tags in entries],
+            list(map(place.as_given, warnings)),
+        )
+
+
+def _read(path: Path) -> tuple[list[tuple[Path, Tags]], list[str]]:
     check_exists(path)
     book = open_book(path)
     if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the manifest's own file.")
+        raise InputError(f"{path} holds files. Give the manifest's own file in it.")
     sheets = [s for s in book.names if has_table(book, s, _COLUMNS, ["path"])]
     table = require_table(book, (sheets or book.names)[0], _COLUMNS, ["path"])
     rows = [row for row in table.rows if not _is_comment(row, path.parent)]
@@ -69,16 +79,17 @@ def _is_comment(row: Row, folder: Path) -> bool:
         return False
     if start == row.text("label"):
         return not row.text("path") or start.startswith("# ")
-    return start != row.text("path") or not _report(row, folder).exists()
+    return start != row.text("path") or not (folder / _report(row, folder)).exists()
 
 
 def _report(row: Row, folder: Path) -> Path:
+    """Relative to the manifest's folder, unless the row gives an absolute path."""
     if not row.text("path"):
         row.fail("path", "the path is missing")
     # The cell as typed may be the only spelling that the file system knows.
     spellings = str(row.raw("path")).strip(), row.text("path").replace("\\", "/")
-    paths = [folder / Path(text).expanduser() for text in spellings if "\0" not in text]
-    return next((path for path in paths if path.exists()), paths[-1])
+    paths = [Path(text).expanduser() for text in spellings if "\0" not in text]
+    return next((path for path in paths if (folder / path).exists()), paths[-1])
 
 
 def _tags(row: Row) -> Tags:

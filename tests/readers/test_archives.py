@@ -13,6 +13,7 @@ import pytest
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers import archives, limits, read_report, reports_in
+from rooflinedb.readers.manifest import read_manifest
 from tests.support import row, write_folder, write_workbook
 
 TABLE = "name,time_us\nk,5\n"
@@ -142,3 +143,11 @@ def test_a_folder_that_is_a_report_names_the_workbooks_in_it():
     write_workbook(Path("in/other.xlsx"), [row()])
     [note] = read_report(write_folder(Path("in"), [row()])).notes
     assert note.endswith("left out: in/other.xlsx.")
+
+
+def test_a_manifest_in_an_archive_names_the_reports_beside_it():
+    files = {"out/m.csv": "path,run,owner\n#1.csv,a,me\n", "out/#1.csv": TABLE}
+    [(path, tags)], [warning] = read_manifest(zipped("ci.zip", files) / "out/m.csv")
+    assert (path, tags.label) == (Path("ci.zip/out/#1.csv"), "a")
+    assert read_report(path).observations[0].timing.total_us == 5
+    assert warning.startswith("ci.zip/out/m.csv: left out as unknown: column owner")
