@@ -113,6 +113,31 @@ def test_a_far_cell_in_a_libreoffice_sheet():
         read_report(Path("r.ods"))
 
 
+def test_a_shared_text_counts_for_each_cell_that_has_it():
+    cell = b'<c t="s"><v>1</v></c>'
+    path = with_part(
+        write_workbook(Path("r.xlsx"), [row()]),
+        "xl/worksheets/sheet1.xml",
+        lambda xml: xml.replace(b"</row>", cell * 600 + b"</row>", 1),
+    )
+    texts = b"<sst><si><t>a</t></si><si><t>%s</t></si></sst>" % (b"x" * 2**20)
+    with_part(path, "xl/sharedStrings.xml", lambda _: texts)
+    with pytest.raises(InputError, match="limit of 512 MiB"):
+        read_report(path)
+
+
+def test_a_repeated_text_in_a_libreoffice_sheet():
+    with zipfile.ZipFile("r.ods", "w") as parts:
+        parts.writestr(
+            "content.xml",
+            '<d xmlns="t"><table><table-row number-rows-repeated="1000"><table-cell '
+            f'number-columns-repeated="100" value-type="s"><p>{"x" * 6000}</p>'
+            "</table-cell></table-row></table></d>",
+        )
+    with pytest.raises(InputError, match="limit of 512 MiB"):
+        read_report(Path("r.ods"))
+
+
 def test_the_cells_of_all_sheets_count_together(monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 5)
     rows = [{"name": "k", "time_us": 1}]
