@@ -28,6 +28,8 @@ def parse_number(cell: Any, mark: str | None) -> float | None:
     """None for a blank. `mark` settles cells such as 1,234. Raises ValueError."""
     if type(cell) in (float, int):
         return float(cell)
+    if cell == "":
+        return None
     if mark == "." and _PLAIN.fullmatch(str(cell)):
         return float(cell)
     text = _bare(str(cell))

@@ -94,6 +94,14 @@ def test_a_rate_is_not_taken_for_work():
         assert bool(report.notes) == warned
 
 
+def test_the_sizes_of_a_product_show_a_rate():
+    # 2·1000³ FLOPs are 2 GFLOP, and in 50 ms that is 40 GFLOP/s.
+    header = "name,M,N,K,time_ms,gflops\nsgemm,1000,1000,1000,50"
+    with pytest.raises(InputError, match="'gflops'.*2·M·N·K divided by the time"):
+        read(f"{header},40\n")
+    assert read(f"{header},2\n")[0].flops == 2e9
+
+
 @pytest.mark.parametrize("column", ["shape", "calls"])
 def test_a_number_too_large_to_store(column):
     with pytest.raises(InputError, match=f"row 2, column '{column}'.*to store"):

@@ -102,14 +102,14 @@ def _trace_header(path: Path) -> Header | None:
 
 def _read_trace(header: Header) -> Report:
     table = header.table(_TRACE)
-    rows = [row for row in table.rows if _is_event(row)]
+    table.keep([row for row in table.rows if _is_event(row)])
     events = []
     for row, name, start_us, duration_us, device in zip(
-        rows,
-        table.texts("op", rows),
-        table.numbers("start", rows),
-        table.numbers("duration", rows),
-        table.texts("device", rows),
+        table.rows,
+        table.texts("op"),
+        table.numbers("start"),
+        table.numbers("duration"),
+        table.texts("device"),
         strict=True,
     ):
         if start_us is None or duration_us is None:

@@ -4,12 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped, pool
-from rooflinedb.errors import InputError
 from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
+from rooflinedb.readers.plain.rates import check_work
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import (
     find_header,
@@ -17,16 +16,13 @@ from rooflinedb.readers.tabular.headers import (
     is_blank,
     require_table,
 )
-from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
+from rooflinedb.readers.tabular.rows import keep_kernels, require_kernels, timings
 from rooflinedb.readers.tabular.shapes import sizes_in
 from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
 from rooflinedb.records.observation import LARGEST_SIZE
 from rooflinedb.records.precisions import compute_spec, precision
 from rooflinedb.text import listing, shorten
-
-# Several times the rate of any device. A rate that is read as work gives far more.
-_IMPOSSIBLE_TFLOPS = 25_000
 
 
 def recognises(path: Path) -> bool:
@@ -94,43 +90,17 @@ def _sheet_notes(book: Book, used: list[str]) -> Iterator[str]:
 
 def _observations(table: Table) -> list[Observation]:
     check_units(table)
-    rows = kernel_rows(table)
+    keep_kernels(table)
     columns = (
-        rows,
-        timings(table, rows),
-        sizes_in(table.texts("shape", rows)),
-        table.numbers("flops", rows),
-        table.numbers("bytes", rows),
+        table.rows,
+        timings(table),
+        sizes_in(table.texts("shape")),
+        table.numbers("flops"),
+        table.numbers("bytes"),
     )
     found = list(map(_observation, *columns))
-    _check_work(table, found)
+    check_work(table, found)
     return found
-
-
-def _check_work(table: Table, rows: list[Observation]) -> None:
-    """Many tables call a rate `tflops`. As work, it gives a rate that nothing has."""
-    rates = [
-        row.reported.flops / row.timing.mean_us / 1e6
-        for row in rows
-        if row.reported.flops and row.timing.total_us
-    ]
-    header = table.columns["flops"].header if rates else ""
-    if not spelling(header).endswith("s"):
-        return
-    advice = (
-        "Multiply a rate by the seconds of one call, and name the column "
-        f"{spelling(header).removesuffix('s')}."
-    )
-    if median(rates) > _IMPOSSIBLE_TFLOPS:
-        raise InputError(
-            f"{table.where}: column '{header}' must hold the work of one call, but "
-            f"looks like a rate: as work it would mean {median(rates):,.0f} TFLOP/s. "
-            f"{advice}"
-        )
-    if spelling(header) == "tflops":
-        table.notes.append(
-            f"Column '{header}' was read as the work of one call, not a rate. {advice}"
-        )
 
 
 def _doubts(table: Table, rows: list[Observation]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from rooflinedb.errors import InputError
 from rooflinedb.readers.profilers import activity
 from rooflinedb.readers.profilers.activity import GpuEvent
 from rooflinedb.readers.source import report_of
-from rooflinedb.readers.tabular.rows import kernel_rows, require_kernels, timings
+from rooflinedb.readers.tabular.rows import keep_kernels, require_kernels, timings
 from rooflinedb.readers.tabular.table import Table
 from rooflinedb.records import Report
 from rooflinedb.text import counted
@@ -15,10 +15,10 @@ from rooflinedb.text import counted
 
 def report_of_summary(path: Path, format: str, table: Table, advice: str) -> Report:
     """From a table with a row for each GPU kernel."""
-    rows = kernel_rows(table)
-    require_kernels(table, len(rows))
+    keep_kernels(table)
+    require_kernels(table, len(table.rows))
     kernels, collectives = activity.split_collectives(
-        list(map(activity.named, table.texts("op", rows), timings(table, rows)))
+        list(map(activity.named, table.texts("op"), timings(table)))
     )
     return report_of(
         path,

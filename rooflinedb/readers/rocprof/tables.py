@@ -60,7 +60,7 @@ def read_statistics(header: Header) -> Report:
     """Calls and times, without a timeline."""
     path = header.path
     table = header.table(_STATISTICS, _with_whole_names(header))
-    names = table.texts("op", table.rows)
+    names = table.texts("op")
     if OTHER_STATISTICS.search(path.name) or (
         names and all(map(_OTHER_NAME.fullmatch, names))
     ):

@@ -1,8 +1,8 @@
 """What every table of kernels has: rows that people added, and times."""
 
-from collections.abc import Sequence
 from typing import cast
 
+from rooflinedb.decimals import BLANKS
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.table import Row, Table
 from rooflinedb.readers.tabular.totals import Entry, without_totals
@@ -11,29 +11,29 @@ from rooflinedb.text import shorten
 
 _TIMES = ("total_us", "mean_us")
 _SPREAD = ("median_us", "std_us", "min_us", "max_us")
+_SHAPES = ("shape", "input_dims", "k")
 _MOST_CALLS = 2**53  # up to here, a stored count is exact
 
 
-def kernel_rows(table: Table) -> list[Row]:
-    """The rows that are kernels: no totals, units or remarks."""
+def keep_kernels(table: Table) -> None:
+    """Leaves out the rows that are no kernels: totals, units and remarks."""
     time = "total_us" if "total_us" in table else "mean_us"
-    columns = table.texts("op", table.rows), table.figures(time), table.figures("calls")
-    entries = [
-        Entry(row, name, time_us or 0, calls or 1)
-        for row, name, time_us, calls in zip(table.rows, *columns, strict=True)
-        if time_us is not None or not _is_remark(row, name)
-    ]
-    kernels = without_totals(entries)
-    for entry in kernels:
-        if not entry.name:
-            entry.row.fail("op", "the name is missing")
-    return [entry.row for entry in kernels]
+    rows = zip(table.rows, table.figures(time), strict=True)
+    table.keep([row for row, us in rows if us is not None or not _is_remark(row)])
+    shaped = _have_shapes(table)
+    if not all(shaped):
+        times = (figure or 0 for figure in table.figures(time))
+        amounts = map(table.figures, ("calls", "flops", "bytes"))
+        entries = map(Entry, table.rows, table.texts("op"), shaped, times, *amounts)
+        table.keep([entry.row for entry in without_totals(list(entries))])
+    if "" in (names := table.texts("op")):
+        table.rows[names.index("")].fail("op", "the name is missing")
 
 
-def _is_remark(row: Row, name: str) -> bool:
+def _is_remark(row: Row) -> bool:
     """For a row without a time: whether it is a remark or a row of units."""
     numeric = [field for field, column in row.table.columns.items() if column.factor]
-    if not name:
+    if not (name := row.text("op")):
         return not any(map(row.is_number, _TIMES))
     if any(map(row.text, numeric)):
         return False
@@ -43,11 +43,19 @@ def _is_remark(row: Row, name: str) -> bool:
     return True
 
 
-def timings(table: Table, rows: Sequence[Row]) -> list[Timing]:
+def _have_shapes(table: Table) -> list[bool]:
+    shaped = [False] * len(table.rows)
+    for field in table.columns.keys() & _SHAPES:
+        cells = zip(shaped, table.texts(field), strict=True)
+        shaped = [known or text.lower() not in BLANKS for known, text in cells]
+    return shaped
+
+
+def timings(table: Table) -> list[Timing]:
     """The timing of each row."""
-    counts = table.numbers("calls", rows) if "calls" in table else [1] * len(rows)
-    columns = (table.numbers(field, rows) for field in (*_TIMES, *_SPREAD))
-    totals, means, *spread = columns
+    rows = table.rows
+    counts = table.numbers("calls") if "calls" in table else [1] * len(rows)
+    totals, means, *spread = map(table.numbers, (*_TIMES, *_SPREAD))
     calls = list(map(_calls, rows, counts))
     if None in totals:
         totals = list(map(_total_us, rows, totals, means, calls))

@@ -50,9 +50,15 @@ class Table:
         self.notes: list[str] = []
         self.columns = dict(self._locate(columns))
         self._grid = grid
+        self._parsed: dict[str, list[float | None]] = {}
 
     def __contains__(self, field: str) -> bool:
         return field in self.columns
+
+    def factor(self, field: str) -> float:
+        """From a column's own unit to ours."""
+        column = self.columns.get(field)
+        return (column and column.factor) or 1
 
     def _locate(self, columns: Columns) -> Iterator[tuple[str, _Column]]:
         spelt = [spelling(name) for name in self.header]
@@ -123,46 +129,55 @@ class Table:
         known = {column.index for column in self.columns.values()}
         return [h for index, h in enumerate(self.header) if h and index not in known]
 
-    def cells(self, field: str, rows: Sequence["Row"]) -> list[Any]:
+    def keep(self, rows: list["Row"]) -> None:
+        """Leaves out all other rows."""
+        if len(rows) < len(self.rows):
+            self.rows = rows
+            self._parsed.clear()
+
+    def cells(self, field: str) -> list[Any]:
         """`Row.raw` for a whole column."""
         if field not in self:
-            return [""] * len(rows)
+            return [""] * len(self.rows)
         index = self.columns[field].index
-        return [row.cells[index] for row in rows]
+        return [row.cells[index] for row in self.rows]
 
-    def texts(self, field: str, rows: Sequence["Row"]) -> list[str]:
+    def texts(self, field: str) -> list[str]:
         """`Row.text` for a whole column."""
-        return list(map(cell_text, self.cells(field, rows)))
-
-    def numbers(self, field: str, rows: Sequence["Row"]) -> list[float | None]:
-        """`Row.number` for a whole column, and many times faster for a clean one."""
-        return self._clean_numbers(field, rows) or [row.number(field) for row in rows]
+        return list(map(cell_text, self.cells(field)))
 
     def figures(self, field: str) -> list[float | None]:
-        """`Row.figure` for all rows, and many times faster for a clean column."""
-        rows = self.rows
-        return self._clean_numbers(field, rows) or [row.figure(field) for row in rows]
+        """`Row.figure` for a whole column, and many times faster for a clean one."""
+        return self._clean(field) or [row.figure(field) for row in self.rows]
 
-    def _clean_numbers(
-        self, field: str, rows: Sequence["Row"]
-    ) -> list[float | None] | None:
-        if field not in self:
-            return [None] * len(rows)
-        try:
-            values = parse_numbers(self.cells(field, rows), self.mark)
-        except ValueError:
-            return None
-        known = list(filter(None, values))
-        if min(known, default=1) <= _SMALLEST or max(known, default=1) >= _LARGEST:
-            return None
-        factor = self.columns[field].factor or 1
+    def numbers(self, field: str) -> list[float | None]:
+        """`Row.number` for a whole column, and many times faster for a clean one."""
+        values = self._clean(field)
+        if values is None:
+            return [row.number(field) for row in self.rows]
+        factor = self.factor(field)
         return values if factor == 1 else [value and value * factor for value in values]
+
+    def _clean(self, field: str) -> list[float | None] | None:
+        """A column's figures; None unless each cell is blank or a number in range."""
+        if field not in self:
+            return [None] * len(self.rows)
+        if field not in self._parsed:
+            try:
+                values = parse_numbers(self.cells(field), self.mark)
+            except ValueError:
+                return None
+            known = [*filter(None, values)] or [1]
+            if min(known) <= _SMALLEST or max(known) >= _LARGEST:
+                return None
+            self._parsed[field] = values
+        return self._parsed[field]
 
     @cached_property
     def mark(self) -> str | None:
         """The decimal mark, for the cells that could be read with either."""
         numeric = [field for field, column in self.columns.items() if column.factor]
-        columns = [self.cells(field, self.rows) for field in numeric]
+        columns = [self.cells(field) for field in numeric]
         has_commas = any("," in text_among(cells) for cells in columns)
         if not has_commas and self._grid.delimiter != ";":
             return "."
@@ -188,27 +203,25 @@ class Row:
 
     def number(self, field: str) -> float | None:
         """In our unit, and never negative; None where the cell or column is missing."""
-        column = self.table.columns.get(field)
-        if column is None or (cell := self.cells[column.index]) == "":
-            return None
         try:
-            value = parse_number(cell, self.table.mark)
+            value = parse_number(self.raw(field), self.table.mark)
         except ValueError as problem:
-            self.fail(field, f"'{shorten(cell_text(cell), 40)}' {problem}")
+            self.fail(field, f"'{shorten(self.text(field), 40)}' {problem}")
         if value is None:
             return None
         if value < 0:
             self.fail(field, f"{value:g} is negative")
         if value and not _SMALLEST < value < _LARGEST:
             self.fail(field, f"{value:g} is out of range")
-        return value * (column.factor or 1)
+        return value * self.table.factor(field)
 
     def figure(self, field: str) -> float | None:
-        """`number`, but None for a cell that holds no good number."""
+        """In the column's own unit; None for a cell that holds no good number."""
         try:
-            return self.number(field)
+            value = self.number(field)
         except InputError:
             return None
+        return value and value / self.table.factor(field)
 
     def is_number(self, field: str) -> bool:
         """Whether the cell holds a number, in range or not."""

@@ -1,180 +1,161 @@
 """Tells the rows that sum up other rows from kernels, by their arithmetic.
 
-A total's time is the sum of the rows beside it, it has no shape, and each of its other
-figures is blank or such a sum too. Round figures also add up by chance, as 10, 20 and
-30 do, so then the row must stand out as well: by a blank cell, or by its label.
+A total has no shape, and each of its figures is blank or the sum of its column over
+the rows beside it. Figures also add up by chance, as 10, 20 and 30 do, so it needs one
+more sign: a blank cell, a label for a name, or too many digits for chance.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
-from math import isclose
+from dataclasses import dataclass
+from decimal import Decimal
+from math import prod
 from typing import NamedTuple
 
-from rooflinedb.decimals import BLANKS
 from rooflinedb.readers.tabular.table import Row, cell_text, spelling
 from rooflinedb.text import shorten
 
-_AMOUNTS = ("calls", "flops", "bytes")
-_ARGUMENTS = ("shape", "input_dims", "k")
-_ROUNDED, _EXACT = 2e-3, 1e-5  # how far a total may be from the sum, relative to it
-_COARSE = 2e-2  # and a labelled last row, whose figures may have few digits
-_ROUND_DIGITS = 3  # figures with no more significant digits add up by chance
+_LEAST_ROUNDING, _MOST_ROUNDING = 0.002, 0.02  # as shares of a total
+_NO_CHANCE = 5e-5  # kernels' figures add up more closely than this too seldom to matter
 _TOTAL = re.compile(r"(grand|sub)?totals?")
 
 
 class Entry(NamedTuple):
-    """A row, with the figures that every row is asked for."""
+    """A row, with its figures as they are written, in their columns' own units."""
 
     row: Row
     name: str
-    time_us: float  # 0 where it has none
-    calls: float
+    has_shape: bool
+    time: float  # 0 where it has none
+    calls: float | None
+    flops: float | None
+    bytes: float | None
 
     @property
-    def says_total(self) -> bool:
-        """Whether the label is Total; without a name, any cell may hold the label."""
-        if self.name:
-            return _TOTAL.fullmatch(spelling(self.name[:20])) is not None
-        texts = (spelling(cell_text(cell)[:20]) for cell in self.row.cells)
-        return any(map(_TOTAL.fullmatch, texts))
+    def figures(self) -> dict[str, float]:
+        """Those that are not blank."""
+        named = ((field, getattr(self, field)) for field in self._fields[3:])
+        return {field: value for field, value in named if value is not None}
 
 
-class _Sums:
-    """What a total under some rows could show."""
+@dataclass
+class _Sum:
+    """One column over some rows. A figure of one call may count once or for all."""
 
-    def __init__(self) -> None:
-        self.rows = 0
-        self.plain: dict[str, float] = defaultdict(float)
-        self.by_calls: dict[str, float] = defaultdict(float)
-        self.filled: dict[str, int] = defaultdict(int)
+    cells: int = 0
+    plain: float = 0
+    by_calls: float = 0
 
-    def including(self, entries: Sequence[Entry]) -> "_Sums":
-        """The sums of these rows and those together."""
-        sums = deepcopy(self)
-        sums.rows += len(entries)
-        for entry in entries:
-            for field, value in _figures(entry).items():
-                sums.plain[field] += value
-                sums.by_calls[field] += value * entry.calls
-                sums.filled[field] += 1
-        return sums
+    def error(self, figure: float) -> float:
+        return min(abs(figure - self.plain), abs(figure - self.by_calls))
 
-    def error(self, entry: Entry) -> float:
-        """How far the row's worst figure is from the sum of its column."""
-        return max(
-            min(_error(value, self.plain[field]), _error(value, self.by_calls[field]))
-            for field, value in _figures(entry).items()
-        )
 
-    def error_of_mean(self, entry: Entry) -> float:
-        """How far the row's worst figure is from the mean of its column."""
-        return max(
-            _error(value * self.filled[field], self.plain[field])
-            for field, value in _figures(entry).items()
-        )
-
-    def leaves_gap(self, entry: Entry) -> bool:
-        """Whether the row is blank in a column that all the others fill."""
-        complete = {field for field, rows in self.filled.items() if rows == self.rows}
-        return not complete <= _figures(entry).keys()
+Sums = defaultdict[str, _Sum]
 
 
 def without_totals(entries: Sequence[Entry]) -> list[Entry]:
     """Leaves out totals and subtotals, below or above their rows, and a last mean."""
     kernels = list(_not_sums(entries))
     if len(kernels) > 2 and _is_mean(kernels[-1], kernels[:-1]):
-        _note(kernels.pop(), "is the mean of the rows above it, and was left out")
+        kernels.pop()
     kernels = list(_not_sums(kernels[::-1]))[::-1]
     return [entry for entry in kernels if not _is_stale_total(entry)]
 
 
 def _not_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
     """Holds each row against the rows since the last total, and against all so far."""
+    earlier: Sums = defaultdict(_Sum)  # of the groups that have had their total
     group: list[Entry] = []
-    group_us = all_calls_us = 0.0
-    earlier = _Sums()  # the groups that have had their total
-    neighbour = None
+    group_time, neighbour = 0.0, None
     for entry in entries:
-        is_last = entry is entries[-1]
-        is_footer = is_last and neighbour and _reads_as_label(entry, neighbour)
-        margin = _COARSE if is_footer else _ROUNDED
         # A kernel that passes this doubles the sum, so few do, and time stays linear.
-        if neighbour and entry.time_us > group_us * (1 - margin):
-            times = (
-                group_us,
-                all_calls_us,
-                group_us + earlier.plain["time"],
-                all_calls_us + earlier.by_calls["time"],
-            )
-            if any(_error(entry.time_us, us) < margin for us in times):
-                so_far = earlier.including(group)
-                candidates = [_Sums().including(group)] if earlier.rows else []
-                candidates.append(so_far)
-                close = (sums for sums in candidates if sums.error(entry) < margin)
-                if any(_is_total(entry, sums, neighbour, is_last) for sums in close):
-                    earlier, group, group_us, all_calls_us = so_far, [], 0.0, 0.0
-                    continue
+        is_large = entry.time > group_time * (1 - _MOST_ROUNDING)
+        if neighbour and is_large and not entry.has_shape:
+            so_far = _summed(group, deepcopy(earlier))
+            spans = [_summed(group), so_far] if earlier else [so_far]
+            if any(_sums_up(entry, sums, neighbour) for sums in spans):
+                earlier, group, group_time = so_far, [], 0.0
+                continue
         group.append(entry)
-        group_us += entry.time_us
-        all_calls_us += entry.time_us * entry.calls
-        neighbour = entry
+        group_time, neighbour = group_time + entry.time, entry
         yield entry
 
 
-def _is_total(entry: Entry, sums: _Sums, neighbour: Entry, is_last: bool) -> bool:
-    error = sums.error(entry)
-    if _has_arguments(entry):
-        return False
-    if entry.says_total or not entry.name:
-        return True
-    signs = [sums.leaves_gap(entry), _reads_as_label(entry, neighbour)]
-    if error < _EXACT and not _same_but_for_digits(entry, neighbour):
-        signs.append(not _is_round(entry.time_us) or (is_last and sums.rows > 2))
-    # That two rows are equal is far more common than that several add up.
-    if sum(signs) < (2 if sums.rows == 1 else 1):
-        if sums.rows > 1 and error < _EXACT and is_last:
-            _note(entry, "may be a total, but was counted; delete it if it is one")
-        return False
-    _note(entry, "is the sum of the rows beside it, and was left out")
-    return True
-
-
 def _is_mean(entry: Entry, others: Sequence[Entry]) -> bool:
-    mean_us = sum(other.time_us for other in others) / len(others)
-    if _error(entry.time_us, mean_us) > _ROUNDED or _has_arguments(entry):
+    if entry.has_shape or not _is_label(entry, others[-1]):
         return False
-    if all(_error(other.time_us, mean_us) < 10 * _ROUNDED for other in others):
-        return False  # any further kernel would be the mean of these
-    sums = _Sums().including(others)
-    stands_out = sums.leaves_gap(entry) or _reads_as_label(entry, others[-1])
-    return stands_out and sums.error_of_mean(entry) < _ROUNDED
+    means = _summed(others)
+    for column in means.values():
+        column.plain = column.by_calls = column.plain / column.cells
+    return _sums_up(entry, means, others[-1], "mean")
+
+
+def _summed(entries: Iterable[Entry], start: Sums | None = None) -> Sums:
+    sums = start or defaultdict(_Sum)
+    for entry in entries:
+        for field, figure in entry.figures.items():
+            sums[field].cells += 1
+            sums[field].plain += figure
+            sums[field].by_calls += figure * (entry.calls or 1)
+    return sums
+
+
+def _sums_up(entry: Entry, sums: Sums, neighbour: Entry, how: str = "sum") -> bool:
+    """Whether the row adds up, and not by chance. A note tells of any doubt."""
+    figures, rows = entry.figures, sums["time"].cells
+    errors = {field: sums[field].error(figure) for field, figure in figures.items()}
+    if any(errors[field] > _rounding(figures[field], rows) for field in figures):
+        return False
+    if _says_total(entry) or not entry.name:
+        return True
+    chance = prod(
+        max(errors[field], _last_place(figure) / 2) / figure
+        for field, figure in figures.items()
+        if figure
+    )
+    # That two rows are equal is far more common than that several add up.
+    is_copy = abs(entry.time - neighbour.time) <= errors["time"]
+    signs = (
+        any(sums[field].cells == rows and field not in figures for field in sums),
+        _is_label(entry, neighbour),
+        chance < _NO_CHANCE and not is_copy,
+    )
+    if sum(signs) > is_copy:
+        _note(entry, f"is the {how} of the rows beside it, and was left out")
+        return True
+    if not is_copy and entry.row is entry.row.table.rows[-1]:
+        _note(entry, "may be a total, but was counted; delete it if it is one")
+    return False
 
 
 def _is_stale_total(entry: Entry) -> bool:
-    """A row labelled Total that no longer adds up, since rows were added or deleted."""
-    if entry.name.islower() or not entry.says_total or _has_arguments(entry):
+    """A row called Total that no longer adds up, since rows were added or deleted."""
+    if entry.has_shape or entry.name.islower() or not _says_total(entry):
         return False
     _note(entry, "is not the sum of the other rows, but was left out as a total")
     return True
 
 
-def _figures(entry: Entry) -> dict[str, float]:
-    figures = {field: entry.row.figure(field) for field in _AMOUNTS}
-    known = {field: value for field, value in figures.items() if value is not None}
-    return known | {"time": entry.time_us}
+def _rounding(figure: float, rows: int) -> float:
+    """How far a total may be off, if it and its rows are rounded to the same place."""
+    rounding = _last_place(figure) * (rows + 1) / 2
+    return min(max(rounding, figure * _LEAST_ROUNDING), figure * _MOST_ROUNDING)
 
 
-def _error(value: float, expected: float) -> float:
-    return abs(value - expected) / (max(abs(value), abs(expected)) or 1)
+def _last_place(figure: float) -> float:
+    """What its last digit stands for: 0.01 for 2.25, and 1,000 for 3,000."""
+    return 10.0 ** int(Decimal(f"{figure:.9g}").normalize().as_tuple().exponent)
 
 
-def _has_arguments(entry: Entry) -> bool:
-    return any(entry.row.text(field).lower() not in BLANKS for field in _ARGUMENTS)
+def _says_total(entry: Entry) -> bool:
+    """Without a name, any cell may hold the word."""
+    texts = [entry.name] if entry.name else map(cell_text, entry.row.cells)
+    return any(_TOTAL.fullmatch(spelling(text[:20])) for text in texts)
 
 
-def _reads_as_label(entry: Entry, neighbour: Entry) -> bool:
+def _is_label(entry: Entry, neighbour: Entry) -> bool:
     """Words that begin as a sentence does, or in another script, beside a function."""
     return _is_words(entry.name) and not _is_words(neighbour.name)
 
@@ -183,15 +164,6 @@ def _is_words(name: str) -> bool:
     starts_as_sentence = name[:1].isupper() and name[1:2].islower()
     is_prose = starts_as_sentence or not name.isascii() or " " in name
     return is_prose and not re.search(r"_|::|<|[a-z][A-Z\d]", name)
-
-
-def _same_but_for_digits(entry: Entry, neighbour: Entry) -> bool:
-    """In a sweep whose size doubles, each row is nearly the sum of those before."""
-    return re.sub(r"\d", "", entry.name) == re.sub(r"\d", "", neighbour.name)
-
-
-def _is_round(value: float) -> bool:
-    return isclose(float(f"{value:.{_ROUND_DIGITS}g}"), value)
 
 
 def _note(entry: Entry, finding: str) -> None:

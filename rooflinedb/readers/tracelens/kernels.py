@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from rooflinedb.decimals import BLANKS
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.rows import kernel_rows, timings
-from rooflinedb.readers.tabular.table import Row, Table, cell_text, spelling
+from rooflinedb.readers.tabular.rows import keep_kernels, timings
+from rooflinedb.readers.tabular.table import Table, cell_text, spelling
 from rooflinedb.readers.tracelens.cells import gpu_kernel_names, literal, whole_numbers
 from rooflinedb.readers.tracelens.sites import call_sites
 from rooflinedb.readers.tracelens.spellings import SHAPE_PARAMS, TYPE_PARAMS
@@ -34,25 +34,25 @@ class _Description(NamedTuple):
 
 def observations(table: Table, category: str = "") -> list[Observation]:
     """`category` is given for a family sheet, whose rows do not state theirs."""
-    rows = kernel_rows(table)
-    if not rows:
+    keep_kernels(table)
+    if not table.rows:
         return []
-    described = _descriptions(table, rows)
+    described = _descriptions(table)
     ops, arguments, categories, specs, gemms = zip(*described, strict=True)
-    flops, moved, tflops, tb_per_s = (_amounts(table, f, rows) for f in _AMOUNTS)
+    flops, moved, tflops, tb_per_s = (_amounts(table, f) for f in _AMOUNTS)
     categories = tuple(stated or category for stated in categories)
     no_caches = repeat(None), repeat(None)
     reported = map(
         Reported, categories, specs, gemms, flops, moved, *no_caches, tflops, tb_per_s
     )
-    times = timings(table, rows)
-    launches = map(gpu_kernel_names, map(str, table.cells("gpu_kernels", rows)))
-    sites = call_sites(table, rows, times)
+    times = timings(table)
+    launches = map(gpu_kernel_names, map(str, table.cells("gpu_kernels")))
+    sites = call_sites(table, times)
     return list(map(Observation, ops, arguments, times, reported, launches, sites))
 
 
-def _descriptions(table: Table, rows: list[Row]) -> Iterator[_Description]:
-    texts = zip(*(table.cells(field, rows) for field in _TEXTS), strict=True)
+def _descriptions(table: Table) -> Iterator[_Description]:
+    texts = zip(*map(table.cells, _TEXTS), strict=True)
     param_columns = [
         (spelling(header).removeprefix("param"), index)
         for index, header in enumerate(table.header)
@@ -60,7 +60,7 @@ def _descriptions(table: Table, rows: list[Row]) -> Iterator[_Description]:
     ]
     has_dims = "input_dims" in table
     params: tuple[tuple[str, str], ...] = ()
-    for row, cells in zip(rows, texts, strict=True):
+    for row, cells in zip(table.rows, texts, strict=True):
         if param_columns:
             params = tuple((name, cell_text(row.cells[i])) for name, i in param_columns)
         try:
@@ -69,11 +69,12 @@ def _descriptions(table: Table, rows: list[Row]) -> Iterator[_Description]:
             raise InputError(f"{table.where}, row {row.line}: {problem}.") from problem
 
 
-def _amounts(table: Table, field: str, rows: list[Row]) -> list[float | None]:
+def _amounts(table: Table, field: str) -> list[float | None]:
     # A call that took no measurable time makes the mean of the rates infinite.
-    if field in ("tflops", "tb_per_s") and "inf" in table.cells(field, rows):
+    if field in ("tflops", "tb_per_s") and "inf" in table.cells(field):
+        rows = table.rows
         return [None if row.raw(field) == "inf" else row.number(field) for row in rows]
-    return table.numbers(field, rows)
+    return table.numbers(field)
 
 
 @lru_cache(maxsize=16384)  # night after night, these cells are the same

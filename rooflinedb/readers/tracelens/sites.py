@@ -6,7 +6,7 @@ A row has the call stack of only one of its calls, so all of them are put there.
 import re
 from collections.abc import Sequence
 
-from rooflinedb.readers.tabular.table import Row, Table
+from rooflinedb.readers.tabular.table import Table
 from rooflinedb.records import CallSite, Timing
 
 # An instance is numbered, as in `Linear_3`. A cell that was cut may end in half a name.
@@ -16,21 +16,19 @@ _OPTIMIZER_FRAMES = ("Optimizer.step", "torch/optim/")
 _OPTIMIZER_OPS = ("aten::_foreach_", "aten::_fused_ada", "aten::_fused_sgd")
 
 
-def call_sites(
-    table: Table, rows: Sequence[Row], timings: Sequence[Timing]
-) -> list[tuple[CallSite, ...]]:
+def call_sites(table: Table, timings: Sequence[Timing]) -> list[tuple[CallSite, ...]]:
     """One site for each row; none at all if the table has no modules or phases."""
     if not any(field in table for field in ("call_stack", "parent_module", "thread")):
-        return [()] * len(rows)
-    stacks = [str(cell) for cell in table.cells("call_stack", rows)]
-    parents = table.texts("parent_module", rows)
+        return [()] * len(timings)
+    stacks = [str(cell) for cell in table.cells("call_stack")]
+    parents = table.texts("parent_module")
     modules = list(map(_modules, stacks, parents))
-    threads = [str(cell) for cell in table.cells("thread", rows)]
-    phases: Sequence[str | None] = [None] * len(rows)
+    threads = [str(cell) for cell in table.cells("thread")]
+    phases: Sequence[str | None] = [None] * len(timings)
     if any(_BACKWARD_THREAD in thread for thread in threads):
-        phases = list(map(_phase, threads, stacks, table.texts("op", rows)))
+        phases = list(map(_phase, threads, stacks, table.texts("op")))
     elif not any(modules):
-        return [()] * len(rows)
+        return [()] * len(timings)
     return [
         (CallSite(path, phase, timing.calls, timing.total_us),)
         for path, phase, timing in zip(modules, phases, timings, strict=True)

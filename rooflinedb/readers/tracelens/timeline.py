@@ -6,7 +6,7 @@ from statistics import fmean
 
 from rooflinedb.analysis.pooling import grouped, pool_collectives
 from rooflinedb.formatting import duration
-from rooflinedb.readers.tabular.rows import kernel_rows, timings
+from rooflinedb.readers.tabular.rows import keep_kernels, timings
 from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.readers.tracelens.spellings import TIMELINE_ROWS
 from rooflinedb.records import Collective, Timeline, Timing
@@ -108,8 +108,8 @@ def read_collectives(table: Table) -> tuple[Collective, ...]:
         dtype = row.text("dtype") or None
         return Collective(row.text("op"), dtype, size, timing.calls, timing.total_us)
 
-    rows = kernel_rows(table)
-    return pool_collectives(map(collective, rows, timings(table, rows)))
+    keep_kernels(table)
+    return pool_collectives(map(collective, table.rows, timings(table)))
 
 
 def _busy(times: Times) -> float | None:

@@ -26,6 +26,9 @@ def read(header, rows):
         "a,150.12,2,1|b,50.34,2,3|all,200.46,4,4",
         "a,150.1,2,1|b,50.3,2,3|Somme,200.5,4,",
         "a,15,2,1|b,50,2,3|Gesamt,66,4,4",
+        "a,1,2,1|b,5000,2,3|Gesamt,5001,4,4",
+        "a,150,2,1|b,50,2,3|Gesamt,200.312,4,4",
+        "a,150.1234,2,1|b,50.3412,2,3|sum,200.4646,4,4",
         "Gesamt,200,4,|a,150,2,1|b,50,2,3",
         "a,150,2,1|Zwischensumme,150,2,|b,50,2,3|Zwischensumme,50,2,|Summe,200,4,",
         "a,150,2,1|b,50,2,3|Total,200,4,|Mittelwert,100,2,2",
@@ -50,8 +53,11 @@ def test_subtotals_of_groups_above_them():
         ("name,time_us,mb", "a,10,1|b,10,1|Copy,10,1"),
         ("name,time_us,mb", "a,10,1|b,10,"),
         ("name,time_us,shape", "a,10,8|b,20,8|Total,30,8"),
-        ("name,time_us", "k1,1.024|k2,1.024|k4,2.048|k8,4.096"),
+        ("name,time_us", "k1,1.024|k2,1.024|k4,2.048|k8,4.096|k16,8.192"),
         ("name,time_us", "a,0|b,0|c,0|d,0"),
+        ("name,time_ms,mib", "a,10,1|b,20,1|c,30,2"),
+        ("name,time_us", "a,812.4471|b,812.4471|c,3.1"),
+        ("name,time_us", "a,150.12|b,50.34|c,200.61"),
     ],
 )
 def test_a_kernel_is_no_summary(header, rows):
@@ -69,8 +75,9 @@ def test_only_an_evident_total_goes_without_a_word():
 
 def test_the_work_grows_no_faster_than_the_rows(monkeypatch):
     looks = []
-    figures = totals._figures
-    monkeypatch.setattr(totals, "_figures", lambda e: looks.append(e) or figures(e))
+    figures = totals.Entry.figures.fget
+    counting = property(lambda entry: looks.append(entry) or figures(entry))
+    monkeypatch.setattr(totals.Entry, "figures", counting)
     groups = (f"a{i},1,1|b{i},2,1|Subtotal,3," for i in range(300))
     assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
     assert len(looks) < 10 * 900
