@@ -1,6 +1,8 @@
 """Where a kernel stands under its roof. docs/roofline.md defines each metric."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from rooflinedb.records.profile import CeilingKind
 
@@ -19,7 +21,7 @@ PLACEMENT_FLAGS = {
 }
 
 
-class Placement(NamedTuple):
+class Placement(Struct, frozen=True, gc=False):
     """Derived from a timing, its work and a profile. Unknown is None."""
 
     intensity: float | None = None

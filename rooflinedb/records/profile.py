@@ -28,24 +28,24 @@ class Ceiling(Result):
     bandwidth: float
     same_as: Public[str | None] = None
 
-    @property
+    @cached_property
     def kind(self) -> Public[CeilingKind]:
         """Which of the two rates is the roof."""
         return "measured" if self.measured else "theoretical"
 
-    @property
+    @cached_property
     def rate(self) -> float:
         """The most that can be achieved; the data sheet stands in where unmeasured."""
         rate = self.measured or self.theoretical
         assert rate, "a profile makes no ceiling without a rate"
         return rate
 
-    @property
+    @cached_property
     def ai_ridge_maf(self) -> Public[float]:
         """The intensity at which the achievable rate meets the bandwidth."""
         return self.rate / self.bandwidth
 
-    @property
+    @cached_property
     def ai_ridge_mtf(self) -> Public[float | None]:
         """The intensity at which the data sheet's rate meets the bandwidth."""
         return self.theoretical / self.bandwidth if self.theoretical else None

@@ -1,6 +1,8 @@
 """The work that a kernel is held to. The op models decide it, again on `recompute`."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from rooflinedb.records.observation import Gemm
 
@@ -33,7 +35,7 @@ WORK_FLAGS = {
 }
 
 
-class Work(NamedTuple):
+class Work(Struct, frozen=True, gc=False):
     """What one call must do. Unknown is None."""
 
     category: str = "other"

@@ -15,7 +15,7 @@ from rooflinedb.records import Arguments, Gemm, Placement, Timing
 
 # The columns that each kind of row has values for. Arguments, a timing and a
 # placement have a column for each field, under the field's name.
-METRICS = [name for name in Placement._fields if name != "flags"]
+METRICS = [name for name in Placement.__struct_fields__ if name != "flags"]
 IDENTITY = ("op", *Arguments._fields)  # in the order that a kernel's id hashes
 TRAITS = ("category", "compute_spec", "gemm", "gpu_kernels")
 WORK = ("category", "family", "compute_spec", "work_source", *Gemm._fields)

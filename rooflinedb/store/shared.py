@@ -1,13 +1,13 @@
 """Rows that many runs repeat, stored once under a digest."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlalchemy import JSON, Connection, Table, func, literal, select
 
 T = TypeVar("T")
 
+_MARKS = {"sqlite": "?", "postgresql": "%s"}
 _UNPACK_JSON = {"sqlite": func.json_each, "postgresql": func.json_array_elements_text}
 
 
@@ -35,19 +35,18 @@ def intern(
             for digest in new
         ]
         connection.execute(table.insert(), values)
-    return known | _ids(connection, table, new)
+        known |= _ids(connection, table, new)
+    return known
 
 
 def _ids(
     connection: Connection, table: Table, digests: Collection[str]
 ) -> dict[str, int]:
-    if not digests:
-        return {}
     # One JSON parameter costs far less than a parameter for each digest.
     unpack = _UNPACK_JSON[connection.dialect.name]
     wanted = unpack(literal(list(digests), JSON)).table_valued("value")
-    query = select(table.c.digest, table.c.id).where(
-        table.c.digest.in_(select(wanted.c.value))
+    query = select(table.c.digest, table.c.id).join_from(
+        wanted, table, table.c.digest == wanted.c.value
     )
     return dict(connection.execute(query).all())
 
@@ -56,7 +55,7 @@ def insert_many(
     connection: Connection,
     table: Table,
     names: Sequence[str],
-    rows: Sequence[tuple[Any, ...]],
+    rows: list[tuple[Any, ...]],
 ) -> None:
     """Inserts rows of plain values for the named columns.
 
@@ -64,11 +63,6 @@ def insert_many(
     """
     if not rows:
         return
-    statement = table.insert().compile(connection, column_keys=list(names))
-    values: list[Any]
-    if statement.positiontup:
-        in_order = itemgetter(*map(names.index, statement.positiontup))
-        values = list(map(in_order, rows))
-    else:
-        values = [dict(zip(names, row, strict=True)) for row in rows]
-    connection.exec_driver_sql(str(statement), values)
+    marks = ", ".join([_MARKS[connection.dialect.name]] * len(names))
+    statement = f"INSERT INTO {table.name} ({', '.join(names)}) VALUES ({marks})"
+    connection.exec_driver_sql(statement, rows)

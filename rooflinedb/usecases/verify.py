@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import asdict
+
 from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.analysis.run import RULES_VERSION, RunAnalysis
 from rooflinedb.records import Public, Result, Run
@@ -64,8 +66,8 @@ def _wrong_metrics(stored: RunAnalysis) -> Iterator[str]:
     derived = stored.recomputed(stored.profile)
     for ours, right in zip(stored.kernels, derived.kernels, strict=True):
         if ours != right:
-            found = ours.work._asdict() | ours.placement._asdict()
-            expected = right.work._asdict() | right.placement._asdict()
+            found = asdict(ours.work) | asdict(ours.placement)
+            expected = asdict(right.work) | asdict(right.placement)
             for name in found:
                 if _differ(found[name], expected[name]):
                     yield f"{name} of {shorten(ours.op, 40)}"

@@ -1,15 +1,13 @@
 """What a kernel's work would be in another precision."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError
 from rooflinedb.records import Profile, Work
-
-if TYPE_CHECKING:
-    pass
 
 _BYTES = {
     "fp64": 8,
@@ -39,13 +37,13 @@ def converted(kernel: Kernel, precision: Mapping[str, str]) -> Work | None:
     shrink = _BYTES[new] / _BYTES[old]
     if new in _STORED:
         spec = work.compute_spec and work.compute_spec.replace(old, new)
-        return work._replace(compute_spec=spec, bytes=work.bytes * shrink)
+        return replace(work, compute_spec=spec, bytes=work.bytes * shrink)
     if not work.gemm:
         return work
     _, m, n, k = work.gemm
     operands, result = m * k + k * n, m * n  # the result keeps its type
     moved = work.bytes * (operands * shrink + result) / (operands + result)
-    return work._replace(compute_spec=f"matrix_{new}", bytes=moved)
+    return replace(work, compute_spec=f"matrix_{new}", bytes=moved)
 
 
 def check_precisions(

@@ -9,6 +9,8 @@ from collections.abc import Callable, Hashable, Sequence
 from math import fsum, isclose
 from statistics import fmean
 
+from msgspec.structs import replace
+
 from rooflinedb.analysis.compare.matching import Match
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases, current_name, family
@@ -55,7 +57,8 @@ def pooled(kernels: Sequence[Kernel], arguments: Arguments, profile: Profile) ->
         k.observed._replace(op=lead.op, arguments=arguments) for k in kernels
     )
     calls = [kernel.calls for kernel in kernels]
-    work = lead.work._replace(
+    work = replace(
+        lead.work,
         gemm=lead.gemm if all(k.gemm == lead.gemm for k in kernels) else None,
         flops=_mean([kernel.work.flops for kernel in kernels], calls),
         bytes=_mean([kernel.work.bytes for kernel in kernels], calls),

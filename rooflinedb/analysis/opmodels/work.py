@@ -4,6 +4,8 @@ import math
 import re
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from rooflinedb.analysis.opmodels import evidence, names
 from rooflinedb.analysis.opmodels.table import Model, model_of
 from rooflinedb.analysis.opmodels.tensors import UNFIT, Call, Cost, element_bytes
@@ -40,13 +42,13 @@ def work_of(observed: Observation, bytes_kind: str = "estimated") -> Work:
         bytes=reported.bytes,
     )
     if reported.has_work and bytes_kind == "measured":
-        return _with_spec(work._replace(source="counters"), observed, None)
+        return _with_spec(replace(work, source="counters"), observed, None)
     if cost and (reported.flops is None or _completes(cost, work)):
         work = _modelled(work, cost)
     elif cost and _disproves(cost, work, observed):
-        work = _modelled(work, cost)._replace(flags=("work_corrected",))
+        work = replace(_modelled(work, cost), flags=("work_corrected",))
     elif reported.has_work:
-        work = work._replace(source="report")
+        work = replace(work, source="report")
     # A user's own table may leave the precision out; a profiler's did not know it.
     work = _with_spec(work, observed, "fp32" if bytes_kind == "given" else None)
     return _with_true_spec(work, observed, launched)
@@ -156,7 +158,8 @@ def _contradicts(cost: Cost, reported: Work) -> bool:
 def _modelled(work: Work, cost: Cost) -> Work:
     """With the model's figures. Bytes that are stated without any FLOPs stay."""
     stated_bytes = work.bytes if work.flops is None else None
-    return work._replace(
+    return replace(
+        work,
         compute_spec=work.compute_spec or cost.compute_spec,
         flops=cost.flops,
         bytes=stated_bytes or cost.bytes,
@@ -174,7 +177,8 @@ def _with_spec(work: Work, observed: Observation, assumed: str | None) -> Work:
     is_matrix = work.gemm or _MATRIX_WORK.search(
         f"{work.category} {names.category(observed.op)}"
     )
-    return work._replace(
+    return replace(
+        work,
         compute_spec=f"{'matrix' if is_matrix else 'vector'}_{precision}",
         flags=(*work.flags, "spec_inferred"),
     )
@@ -191,4 +195,4 @@ def _with_true_spec(
     if shown == stated:
         return work
     flags = [flag for flag in work.flags if flag != "spec_inferred"]
-    return work._replace(compute_spec=shown, flags=(*flags, "spec_corrected"))
+    return replace(work, compute_spec=shown, flags=(*flags, "spec_corrected"))

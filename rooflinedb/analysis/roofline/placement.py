@@ -1,7 +1,8 @@
 """Places a kernel under its roof. docs/roofline.md states these rules."""
 
 import math
-from itertools import compress
+
+from msgspec.structs import replace
 
 from rooflinedb.analysis.opmodels.work import work_of_whole_op
 from rooflinedb.records import (
@@ -45,7 +46,8 @@ def place(observed: Observation, work: Work, profile: Profile) -> Placement:
         limiting_level = _limiting_level(observed, work, ceiling, profile)
     elif work.family == "transfer" and intensity is not None:
         placement = Placement(bound_type="memory", bottleneck="memory")
-    return placement._replace(
+    return replace(
+        placement,
         intensity=intensity,
         tflops=tflops,
         tb_per_s=tb_per_s,
@@ -165,7 +167,8 @@ def _against_bandwidth(
 ) -> Placement:
     """Without FLOPs, a kernel's efficiency is its share of the bandwidth."""
     efficiency = 100 * tb_per_s / bandwidth
-    return placement._replace(
+    return replace(
+        placement,
         bound_distance_pct=100 - efficiency,
         efficiency_pct=efficiency,
         efficiency_mtf_pct=efficiency,
@@ -195,16 +198,20 @@ def _limiting_level(
 def _flags(
     observed: Observation, work: Work, ceiling: Ceiling | None, efficiency: float | None
 ) -> tuple[str, ...]:
+    flags = []
+    if efficiency is not None and efficiency > 100 + 1e-9:
+        flags.append("above_roof")
+    if work.flops and not ceiling:
+        flags.append("no_ceiling")
+    if work.flops is None:
+        flags.append("unmodelled")
+    elif work.bytes is None:
+        flags.append("no_bytes")
     # Under a bare name, long calls are as likely to have been larger ones.
     alike = observed.arguments.input_dims or work.source
-    doubts = {
-        "above_roof": efficiency is not None and efficiency > 100 + 1e-9,
-        "no_ceiling": work.flops and not ceiling,
-        "unmodelled": work.flops is None,
-        "no_bytes": work.flops is not None and work.bytes is None,
-        "outlier_calls": alike and _has_outliers(observed.timing),
-    }
-    return tuple(compress(doubts, doubts.values()))
+    if alike and _has_outliers(observed.timing):
+        flags.append("outlier_calls")
+    return tuple(flags)
 
 
 def _has_outliers(timing: Timing) -> bool:

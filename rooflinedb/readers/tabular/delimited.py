@@ -40,7 +40,7 @@ class CsvFiles(Book):
                 f for f in files_in(path) if _NAME.fullmatch(f.name) and f.is_file()
             ]
         self.files = {_NAME.sub(r"\1", file.name): file for file in files}
-        self._tops: dict[str, str] = {}
+        self._tops: dict[str, tuple[bytes, str]] = {}  # each with its encoding
         self._sizes: dict[str, int] = {}
         super().__init__(path, self.files)
 
@@ -48,9 +48,10 @@ class CsvFiles(Book):
         """The first rows, split by each delimiter."""
         if name not in self._tops:
             start = _first_lines(self.files[name], _TOP_BYTES)
-            self._tops[name] = start.decode(encoding_of(start), "replace")
+            self._tops[name] = start, encoding_of(start)
+        start, encoding = self._tops[name]
         for delimiter in _DELIMITERS:
-            lines = io.StringIO(self._tops[name], newline="")
+            lines = io.TextIOWrapper(io.BytesIO(start), encoding, "replace", newline="")
             yield Grid(islice(_split(lines, delimiter), TOP_ROWS), delimiter)
 
     def grid(self, name: str, delimiter: str) -> Grid:

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 from pytest import approx
 
 from rooflinedb.analysis.roofline.placement import place
@@ -57,7 +58,7 @@ def test_the_reports_own_rate_is_used():
 @pytest.mark.parametrize("reported", [None, 80])
 def test_twice_the_work_in_the_same_time_is_twice_as_efficient(reported):
     kernel = placed(0.8e9, 1e6, tflops=reported)
-    again = place(kernel.observed, kernel.work._replace(flops=1.6e9), LAB)
+    again = place(kernel.observed, structs.replace(kernel.work, flops=1.6e9), LAB)
     assert (kernel.efficiency_pct, again.efficiency_pct) == approx((40, 80))
 
 

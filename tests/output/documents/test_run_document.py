@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+from msgspec import structs
+
 from rooflinedb.analysis.selection import Selection
 from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.model import Medium
@@ -37,7 +39,7 @@ def test_the_document_of_a_suite_adds_nothing_up():
 def test_a_run_stored_without_limiters_keeps_its_bounds_and_advice():
     today = analysed([gemm()])
     [kernel] = today.kernels
-    kernel = replace(kernel, placement=kernel.placement._replace(limiter=None))
+    kernel = replace(kernel, placement=structs.replace(kernel.placement, limiter=None))
     old = replace(today, run=replace(today.run, rules_version=1), kernels=(kernel,))
     assert "Kernel time is limited 100.0% by compute." in run_document(old).answer
     assert kernel.advice == today.kernels[0].advice
