@@ -10,7 +10,6 @@ from rooflinedb.records import Run
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import load_analysis
-from rooflinedb.store.series import load_efficiencies
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.select import Line
 from rooflinedb.usecases.series import StoredSource, changes_among
@@ -22,10 +21,6 @@ def review_of(
     """The gate judges the latest run that is not excluded."""
     source, recent = StoredSource(store), runs[-settings.depth :]
     series = Series(recent, source)
-    efficiencies = []
-    for run in recent:  # in short transactions, which keep no writer waiting
-        with store.reading() as connection:
-            efficiencies.append(load_efficiencies(connection, run))
     with store.reading() as connection:
         latest = load_analysis(connection, runs[-1])
     judged = next((run for run in reversed(runs) if run.excluded is None), None)
@@ -34,7 +29,7 @@ def review_of(
         runs=runs,
         recent=recent,
         recent_amounts=amounts_in(series),
-        lineages=lineages_in(series, efficiencies),
+        lineages=lineages_in(series),
         detected=changes_among(recent, source, settings.min_change),
         check=gate.judge(judged, None, source) if judged else None,
         latest=latest,

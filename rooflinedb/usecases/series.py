@@ -8,14 +8,14 @@ from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.series.history import History, history_of
 from rooflinedb.analysis.series.shifts import Changes, changes_in
 from rooflinedb.analysis.series.thinning import spare_runs
-from rooflinedb.analysis.series.tracks import Night, Series
+from rooflinedb.analysis.series.tracks import Night, Series, States
 from rooflinedb.defaults import MIN_CHANGE_PCT
 from rooflinedb.errors import RunError
 from rooflinedb.records import Run
 from rooflinedb.store import Store
 from rooflinedb.store.kernels import load_kernels
 from rooflinedb.store.runs import Where, find_runs, load_aliases, series_in
-from rooflinedb.store.series import load_night
+from rooflinedb.store.series import load_night, load_states
 from rooflinedb.usecases.select import Line, no_runs_on, scope
 
 
@@ -34,6 +34,11 @@ class StoredSource:
             with self._store.reading() as connection:
                 self._nights[run.id] = load_night(connection, run)
         return self._nights[run.id]
+
+    def states(self, run: Run) -> States:
+        """The states of the run's kernels."""
+        with self._store.reading() as connection:
+            return load_states(connection, run)
 
     def kernels(self, run: Run, ids: Iterable[int]) -> dict[int, Kernel]:
         """Some of the run's kernels in full, by their ids."""

@@ -148,7 +148,8 @@ def marks_in(series: Series) -> list[Mark]:
 def _marks(series: Series, column: int) -> Iterator[Mark]:
     a, b = series.nights[column - 1 : column + 1]
     shared, i, j = np.intersect1d(a.ids, b.ids, assume_unique=True, return_indices=True)
-    steady = shared[(a.traits[i] == b.traits[j]) & (a.bounds[i] == b.bounds[j])]
+    was, now = series.states[column - 1 : column + 1]
+    steady = shared[(was.traits[i] == now.traits[j]) & (was.bounds[i] == now.bounds[j])]
     before, after = (
         series.source.kernels(
             run, np.setdiff1d(night.ids, steady, True).tolist()

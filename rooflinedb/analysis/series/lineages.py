@@ -46,8 +46,8 @@ class Lineage:
         return [b for i, b in enumerate(known) if not i or b != known[i - 1]]
 
 
-def lineages_in(series: Series, efficiencies: Sequence[Floats]) -> list[Lineage]:
-    """`efficiencies` has an array for each run, in the order of its night."""
+def lineages_in(series: Series) -> list[Lineage]:
+    """Every kernel that any of the runs has."""
     met, marks = every_kernel(series), marks_in(series)
     track_of = {kernel.id: track for track, kernel in met}
     owner_of = _join_reshaped(series, marks, track_of)
@@ -62,8 +62,8 @@ def lineages_in(series: Series, efficiencies: Sequence[Floats]) -> list[Lineage]
     per_night = (
         [night.typical_us for night in nights],
         [night.calls for night in nights],
-        efficiencies,
-        [night.bounds for night in nights],
+        [states.efficiency_pct for states in series.states],
+        [states.bounds for states in series.states],
     )
     values = np.stack([np.concatenate(arrays) for arrays in per_night])
 

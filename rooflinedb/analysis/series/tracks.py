@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import Protocol
 
@@ -27,12 +28,18 @@ class Night:
     """One run's kernels as parallel arrays, in the order of their ids."""
 
     ids: Ids
-    traits: Ids
-    bounds: Ids
     calls: Floats
     total_us: Floats
     typical_us: Floats
-    std_us: Floats
+
+
+@dataclass(frozen=True)
+class States:
+    """What else is known of a night's kernels. Detection needs none of it."""
+
+    traits: Ids
+    bounds: Ids
+    efficiency_pct: Floats  # NaN where unknown
 
 
 class Source(Protocol):
@@ -42,6 +49,9 @@ class Source(Protocol):
 
     def night(self, run: Run) -> Night:
         """The run's times."""
+
+    def states(self, run: Run) -> States:
+        """The states of the run's kernels."""
 
     def kernels(self, run: Run, ids: Iterable[int]) -> dict[int, Kernel]:
         """Some of the run's kernels in full, by their ids."""
@@ -58,6 +68,11 @@ class Series:
         self._unused = count()
         for column in range(len(runs)):
             self.tracks.append(self._follow(column))
+
+    @cached_property
+    def states(self) -> list[States]:
+        """For each night."""
+        return [self.source.states(run) for run in self.runs]
 
     def kernels(self, column: int, tracks: Iterable[int]) -> dict[int, Kernel]:
         """The kernels on these tracks in one run, where they are present."""
