@@ -29,6 +29,7 @@ from rooflinedb.text import counted
 
 if TYPE_CHECKING:
     from rooflinedb.records import Tags
+    from rooflinedb.store.kernels import KnownIds
     from rooflinedb.usecases.ingest import Ingested
 
 _DID = {
@@ -104,11 +105,12 @@ def ingest(
     for warning in warnings:
         warn(warning)
     outcomes: list[dict[str, Any]] = []
+    known: KnownIds = {}
     ahead = [None] * len(jobs) if dry_run else read_ahead(jobs)
     for job, prepared in zip(progress(jobs), ahead, strict=True):
         outcome: dict[str, Any] = {"path": str(job.paths[0])}
         try:
-            done = use.ingest(store, job, replace, dry_run, prepared)
+            done = use.ingest(store, job, replace, dry_run, prepared, known)
         except (InputError, RunError) as problem:
             named = len(jobs) == 1 or job.paths[0].name in str(problem)
             error(str(problem) if named else f"{job.paths[0]}: {problem}")

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, select
 from rooflinedb.analysis.run import RunAnalysis, heaviest_first
 from rooflinedb.records import Collective, Profile, Rank, Run
 from rooflinedb.store import schema
-from rooflinedb.store.kernels import load_all_kernels, save_kernels
+from rooflinedb.store.kernels import KnownIds, load_all_kernels, save_kernels
 from rooflinedb.store.profiles import load_profile_of, save_profile
 from rooflinedb.store.rows import KernelRows
 from rooflinedb.store.runs import save_run
@@ -36,17 +36,17 @@ class Packed(NamedTuple):
 
 def save_analysis(connection: Connection, analysis: RunAnalysis) -> Run:
     """Adds a run; or, if it has an id, puts it in that run's place."""
-    return save_packed(connection, Packed.of(analysis))
+    return save_packed(connection, Packed.of(analysis), {})
 
 
-def save_packed(connection: Connection, packed: Packed) -> Run:
+def save_packed(connection: Connection, packed: Packed, known: KnownIds) -> Run:
     """`save_analysis` for a run that was packed beforehand."""
     profile_id = save_profile(connection, packed.profile)
     run_id = save_run(connection, packed.run, profile_id=profile_id)
     if packed.run.id is not None:
         for table in _PARTS:
             connection.execute(table.delete().where(table.c.run_id == run_id))
-    save_kernels(connection, run_id, packed.kernels)
+    save_kernels(connection, run_id, packed.kernels, known)
     if packed.collectives:
         rows = [
             {"run_id": run_id, "position": position, **asdict(collective)}

@@ -1,7 +1,7 @@
 """Stores and loads a run's kernels. `rows` says how they are laid out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, select, true
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.pooling import pool_sites
+from rooflinedb.digests import known_digest
 from rooflinedb.records import (
     WORK_FLAGS,
     Arguments,
@@ -30,7 +31,9 @@ from rooflinedb.store.rows import (
     SITE,
     TRAITS,
     WORK,
+    Description,
     KernelRows,
+    shared_rows,
 )
 from rooflinedb.store.schema import (
     classifications,
@@ -42,6 +45,12 @@ from rooflinedb.store.schema import (
 )
 from rooflinedb.store.shared import batches, insert_many, intern
 
+# The ids of a description's rows. Those rows never change, so a backfill that keeps
+# this from run to run need not look them up each night.
+KnownIds = dict[Description, tuple[int, ...]]
+_MOST_KNOWN = 30_000
+
+_DESCRIBING = (kernels, IDENTITY), (traits, TRAITS), (classifications, CLASSIFICATION)
 _MEASUREMENT = ("run_id", "kernel_id", "traits_id", "classification_id", *FIGURES)
 _SITE_TIME = ("run_id", "kernel_id", "site_id", "calls", "total_us")
 
@@ -60,25 +69,50 @@ _timing_in = itemgetter(*Timing._fields)
 _gemm_in = itemgetter(*Gemm._fields)
 
 
-def save_kernels(connection: Connection, run_id: int, rows: KernelRows) -> None:
-    """Adds the kernels of a run that has none yet."""
-    kernel_ids = intern(connection, kernels, IDENTITY, rows.kernels)
-    traits_ids = intern(connection, traits, TRAITS, rows.traits)
-    class_ids = intern(
-        connection, classifications, CLASSIFICATION, rows.classifications
-    )
-    site_ids = intern(connection, sites, SITE, rows.sites)
+def save_kernels(
+    connection: Connection, run_id: int, rows: KernelRows, known: KnownIds
+) -> None:
+    """Adds the kernels of a run that has none yet, and their ids to `known`."""
+    if len(known) > _MOST_KNOWN:
+        known.clear()
+    if new := [one for one in rows.descriptions if one not in known]:
+        known.update(zip(new, _shared_ids(connection, new), strict=True))
+    ids = [known[description] for description in rows.descriptions]
     measured = [
-        (run_id, kernel_ids[kernel], traits_ids[trait], class_ids[kind], *figures)
-        for kernel, trait, kind, figures in rows.measurements
-    ]
-    called = [
-        (run_id, kernel_ids[kernel], site_ids[site], calls, total_us)
-        for kernel, site, calls, total_us in rows.site_times
+        (run_id, *shared, *figures)
+        for shared, figures in zip(ids, rows.figures, strict=True)
     ]
     # In key order, the pages of a table fill up instead of splitting.
     insert_many(connection, measurements, _MEASUREMENT, sorted(measured))
-    insert_many(connection, site_times, _SITE_TIME, sorted(called))
+    if any(rows.sites):
+        _save_sites(connection, run_id, [shared[0] for shared in ids], rows.sites)
+
+
+def _shared_ids(
+    connection: Connection, descriptions: list[Description]
+) -> Iterator[tuple[int, ...]]:
+    by_table = zip(*map(shared_rows, descriptions), strict=True)
+    columns = []
+    for (table, names), rows in zip(_DESCRIBING, by_table, strict=True):
+        ids = intern(connection, table, names, dict(rows))
+        columns.append([ids[key] for key, _ in rows])
+    return zip(*columns, strict=True)
+
+
+def _save_sites(
+    connection: Connection,
+    run_id: int,
+    kernel_ids: list[int],
+    called: list[tuple[CallSite, ...]],
+) -> None:
+    places = (site[: len(SITE)] for of_kernel in called for site in of_kernel)
+    ids = intern(connection, sites, SITE, {known_digest(*at): at for at in places})
+    times = [
+        (run_id, kernel_id, ids[known_digest(modules, phase)], calls, total_us)
+        for kernel_id, of_kernel in zip(kernel_ids, called, strict=True)
+        for modules, phase, calls, total_us in of_kernel
+    ]
+    insert_many(connection, site_times, _SITE_TIME, sorted(times))
 
 
 def load_all_kernels(connection: Connection, run: Run) -> list[Kernel]:

@@ -4,14 +4,16 @@ A kernel's figures are a row of `measurements`. Whatever repeats from run to run
 stored once, under a digest, in `kernels`, `traits`, `classifications` and `sites`.
 """
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from functools import lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
+
+from msgspec import json
 
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.digests import known_digest
-from rooflinedb.records import Arguments, Gemm, Placement, Timing
+from rooflinedb.records import Arguments, CallSite, Gemm, Placement, Timing, Work
 
 # The columns that each kind of row has values for. Arguments, a timing and a
 # placement have a column for each field, under the field's name.
@@ -28,67 +30,69 @@ FIGURES = (
     *METRICS,
 )
 
+_reported_of = attrgetter(
+    "flops", "bytes", "l2_bytes", "l1_bytes", "tflops", "tb_per_s"
+)
 _metrics_of = attrgetter(*METRICS)
 _NO_GEMM = (None,) * len(Gemm._fields)
 
-Shared = dict[str, tuple[Hashable, ...]]
+# A kernel's rows of `kernels`, `traits` and `classifications`, each after its digest.
+# As JSON they are one value, which is quick to hand over and to know again.
+Description = bytes
 
 
-@dataclass
-class KernelRows:
-    """The rows of one run. They refer to shared rows by digest."""
+class KernelRows(NamedTuple):
+    """The rows of one run, as lists with an entry for each kernel."""
 
-    kernels: Shared = field(default_factory=dict)
-    traits: Shared = field(default_factory=dict)
-    classifications: Shared = field(default_factory=dict)
-    sites: Shared = field(default_factory=dict)
-    # The digests of a kernel, its traits and its classification; then its figures.
-    measurements: list[tuple[str, str, str, tuple[Any, ...]]] = field(
-        default_factory=list
-    )
-    # The digests of a kernel and a site; then its calls and time there.
-    site_times: list[tuple[str, str, float, float]] = field(default_factory=list)
+    descriptions: list[Description]
+    figures: list[tuple[Any, ...]]
+    sites: list[tuple[CallSite, ...]]
 
     @classmethod
     def of(cls, kernels: Iterable[Kernel]) -> "KernelRows":
         """The rows of these kernels."""
-        rows = cls()
+        rows = cls([], [], [])
         for kernel in kernels:
-            rows._add(kernel)
+            op, arguments, timing, reported, gpu_kernels, sites = kernel.observed
+            work = kernel.work
+            traits = (
+                reported.category,
+                reported.compute_spec,
+                reported.gemm,
+                gpu_kernels,
+            )
+            rows.descriptions.append(
+                _describe(op, arguments, traits, work, kernel.shape, kernel.precision)
+            )
+            rows.figures.append(
+                (
+                    *timing,
+                    *_reported_of(reported),
+                    work.flops,
+                    work.bytes,
+                    ",".join(kernel.flags),
+                    *_metrics_of(kernel.placement),
+                )
+            )
+            rows.sites.append(sites)
         return rows
 
-    def _add(self, kernel: Kernel) -> None:
-        observed, work, reported = (
-            kernel.observed,
-            kernel.work,
-            kernel.observed.reported,
-        )
-        identity = _share(self.kernels, observed.op, *observed.arguments)
-        traits = _share(
-            self.traits,
-            *(reported.category, reported.compute_spec, reported.gemm),
-            observed.gpu_kernels,
-        )
-        classification = _share(
-            self.classifications,
-            *(work.category, work.family, work.compute_spec, work.source),
-            *(work.gemm or _NO_GEMM),
-            *(kernel.shape, kernel.precision),
-        )
-        figures = (
-            *observed.timing,
-            *(reported.flops, reported.bytes, reported.l2_bytes, reported.l1_bytes),
-            *(reported.tflops, reported.tb_per_s, work.flops, work.bytes),
-            ",".join(kernel.flags),
-            *_metrics_of(kernel.placement),
-        )
-        self.measurements.append((identity, traits, classification, figures))
-        for site in observed.sites:
-            place = _share(self.sites, site.modules, site.phase)
-            self.site_times.append((identity, place, site.calls, site.total_us))
+
+@lru_cache(maxsize=16384)  # night after night, these are the same
+def _describe(
+    op: str,
+    arguments: Arguments,
+    traits: tuple[Any, ...],
+    work: Work,
+    shape: str,
+    precision: str | None,
+) -> Description:
+    kind = work.category, work.family, work.compute_spec, work.source
+    classification = *kind, *(work.gemm or _NO_GEMM), shape, precision
+    rows = (op, *arguments), traits, classification
+    return json.encode([(known_digest(*row), row) for row in rows])
 
 
-def _share(table: Shared, *values: Hashable) -> str:
-    digest = known_digest(*values)
-    table[digest] = values
-    return digest
+def shared_rows(description: Description) -> list[tuple[str, list[Any]]]:
+    """The digest and the values of each of its three rows."""
+    return json.decode(description, type=list[tuple[str, list[Any]]])

@@ -18,6 +18,7 @@ from rooflinedb.readers.manifest import read_manifest
 from rooflinedb.records import Profile, Public, Result, Run, Tags
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import Packed, save_packed
+from rooflinedb.store.kernels import KnownIds
 from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs, labels_like
 from rooflinedb.usecases.profiles import (
@@ -120,19 +121,27 @@ def ingest(
     overwrite: bool = False,
     dry_run: bool = False,
     prepared: Prepared | None = None,
+    known: KnownIds | None = None,
 ) -> Ingested:
-    """Stores one run in one transaction, unless it is stored already."""
+    """Stores one run in one transaction, unless it is stored already.
+
+    A backfill gives each job the same `known`, which starts empty.
+    """
     packed, warnings, kernels = prepared or prepare(store, job)
     tags = checked(job.tags)
     if dry_run and not store.exists():
         label = tags.label or next(_labels(packed.run))
         return Ingested("stored", replace(packed.run, label=label), warnings, kernels)
+    ids = dict(known or {})  # a copy, since new ids hold only once they are committed
     with store.reading() if dry_run else store.writing(create=True) as connection:
         status, run = _place(connection, packed.run, tags, overwrite)
         if status == "unchanged":
             warnings = [*outdated(load_profile_of(connection, run), packed.profile)]
         elif not dry_run:
-            run = save_packed(connection, packed._replace(run=run))
+            run = save_packed(connection, packed._replace(run=run), ids)
+    if known is not None:
+        known.clear()
+        known.update(ids)
     return Ingested(status, run, warnings, kernels)
 
 

@@ -36,8 +36,8 @@ def run_warnings(run: Run, kernels: Sequence[Kernel], profile: Profile) -> list[
         *_too_fast(kernels, profile),
         *_one_die(run, profile),
         *_low_ceilings(kernels, profile),
-        *_missing_ceilings(kernels, profile),
-        *_outliers(kernels),
+        *_missing_ceilings(run, kernels, profile),
+        *_outliers(run, kernels),
     ]
 
 
@@ -72,14 +72,16 @@ def _generation(architecture: str) -> int:
 
 
 def _too_fast(kernels: Sequence[Kernel], profile: Profile) -> Iterator[str]:
+    above = [k for k in kernels if "above_roof" in k.placement.flags]
+    if not above:
+        return
+    above_us = time_of(above)
     rated_us = time_of(k for k in kernels if k.efficiency_pct is not None)
-    above_us = time_of(k for k in kernels if "above_roof" in k.flags)
     # Caches can beat the bandwidth, but nothing beats the peak rate of arithmetic.
     impossible = [
         (kernel, ceiling.theoretical)
-        for kernel in kernels
-        if "above_roof" in kernel.flags
-        and (ceiling := profile.ceiling(kernel.compute_spec))
+        for kernel in above
+        if (ceiling := profile.ceiling(kernel.compute_spec))
         and ceiling.theoretical
         and (kernel.tflops or 0) > ceiling.theoretical
     ]
@@ -106,7 +108,7 @@ def _one_die(run: Run, profile: Profile) -> Iterator[str]:
 
 
 def _low_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[str]:
-    specs = {kernel.compute_spec for kernel in kernels if kernel.flops}
+    specs = {k.work.compute_spec for k in kernels if k.work.flops}
     used = set(map(profile.ceiling, specs))
     for ceiling in profile.ceilings.values():
         measured, peak = ceiling.measured, ceiling.theoretical
@@ -118,9 +120,13 @@ def _low_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[str]:
             )
 
 
-def _missing_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[str]:
-    roofless = [k for k in kernels if "no_ceiling" in k.flags and not k.bound_type]
-    roofless_us, whole_us = time_of(roofless), time_of(kernels)
+def _missing_ceilings(
+    run: Run, kernels: Sequence[Kernel], profile: Profile
+) -> Iterator[str]:
+    roofless = [
+        k for k in kernels if "no_ceiling" in k.placement.flags and not k.bound_type
+    ]
+    roofless_us, whole_us = time_of(roofless), run.kernel_time_us
     if roofless_us > whole_us / 20:
         by_spec = grouped(roofless, lambda k: k.compute_spec or "unknown precisions")
         specs = [
@@ -130,7 +136,8 @@ def _missing_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[s
             f"{percent(share(roofless_us, whole_us))} of the time has no bound: "
             f"{profile.name} has no ceiling for {listing(specs)}."
         )
-    if not profile.cache_bandwidth and any(kernel.levels for kernel in kernels):
+    has_levels = run.bytes_kind == "measured" and any(k.levels for k in kernels)
+    if has_levels and not profile.cache_bandwidth:
         yield (
             f"{profile.name} has no cache bandwidths, so the level that limits each "
             "kernel is unknown. Give l2_bandwidth and l1_bandwidth in a profile file, "
@@ -138,10 +145,10 @@ def _missing_ceilings(kernels: Sequence[Kernel], profile: Profile) -> Iterator[s
         )
 
 
-def _outliers(kernels: Sequence[Kernel]) -> Iterator[str]:
-    wild_us = time_of(k for k in kernels if "outlier_calls" in k.flags)
-    if wild_us > time_of(kernels) / 10:
+def _outliers(run: Run, kernels: Sequence[Kernel]) -> Iterator[str]:
+    wild_us = time_of(k for k in kernels if "outlier_calls" in k.placement.flags)
+    if wild_us > run.kernel_time_us / 10:
         yield (
-            f"{percent(share(wild_us, time_of(kernels)))} of the time is in kernels "
+            f"{percent(share(wild_us, run.kernel_time_us))} of the time is in kernels "
             "whose mean a few outlying calls inflated."
         )

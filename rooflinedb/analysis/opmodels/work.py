@@ -3,13 +3,22 @@
 import math
 import re
 from functools import lru_cache
+from typing import Any
 
 from msgspec.structs import replace
 
 from rooflinedb.analysis.opmodels import evidence, names
 from rooflinedb.analysis.opmodels.table import Model, model_of
 from rooflinedb.analysis.opmodels.tensors import UNFIT, Call, Cost, element_bytes
-from rooflinedb.records import Arguments, Family, Gemm, Observation, Work
+from rooflinedb.records import (
+    Arguments,
+    Family,
+    Gemm,
+    Observation,
+    Reported,
+    Timing,
+    Work,
+)
 
 # The ops whose arguments settle their FLOPs beyond any difference of convention.
 _PROVABLE = {
@@ -23,12 +32,30 @@ _MATRIX_WORK = re.compile(
 _ZERO = re.compile(r"\b0\b")
 # In bytes per µs, 100 GB/s: more than a PCIe link carries, and far less than HBM.
 _FASTEST_TRANSFER = 1e5
+_STATED = Reported._fields.index("bytes") + 1  # the fields that bear on the work
 
 
 def work_of(observed: Observation, bytes_kind: str = "estimated") -> Work:
     """The work of one call. `bytes_kind` is the run's, and tells who reported it."""
-    reported, launched = observed.reported, evidence.names_of(observed)
-    model = model_of(observed.op)
+    op, arguments, timing, reported, gpu_kernels, _ = observed
+    # All that is the same night after night. Only a copy's time tells of its work.
+    copy_us = timing.mean_us if op == "aten::copy_" else 0
+    stated = reported[:_STATED]
+    return _work_of(op, arguments, copy_us, stated, gpu_kernels, bytes_kind)
+
+
+@lru_cache(maxsize=16384)
+def _work_of(
+    op: str,
+    arguments: Arguments,
+    copy_us: float,
+    stated: tuple[Any, ...],
+    gpu_kernels: evidence.Names,
+    bytes_kind: str,
+) -> Work:
+    reported = Reported(*stated)
+    observed = Observation(op, arguments, Timing(1, copy_us), reported, gpu_kernels)
+    launched, model = evidence.names_of(observed), model_of(op)
     cost = _cost_of(observed) if model and _may_count(observed, model) else None
     if cost is None and reported.gemm and bytes_kind == "given":
         cost = _cost_of_sizes(reported.gemm, observed)
