@@ -7,7 +7,7 @@ import pytest
 import typer.main
 
 import rooflinedb
-from rooflinedb.cli import app
+from rooflinedb.cli import application
 from rooflinedb.records import FLAGS, Result
 from rooflinedb.records.result import public_types
 from rooflinedb.store import Store
@@ -43,7 +43,7 @@ def subclasses(cls):
 
 
 def test_every_command_and_option_is_documented(bare_cli):
-    for name, command in commands(typer.main.get_command(app)):
+    for name, command in commands(typer.main.get_command(application())):
         options = [
             flag
             for parameter in command.params
@@ -58,7 +58,7 @@ def test_every_command_and_option_is_documented(bare_cli):
 
 
 def test_every_command_has_an_example():
-    names = [name for name, _ in commands(typer.main.get_command(app))]
+    names = [name for name, _ in commands(typer.main.get_command(application()))]
     assert missing_from("examples.md", [f"$ rooflinedb {name}" for name in names]) == []
 
 
@@ -70,7 +70,7 @@ def test_a_shared_option_is_listed_with_the_commands_that_have_it(flag):
     row = next(line for line in lines if line.startswith(f"| `{flag}"))
     assert set(re.findall(r"`(\w+)`", row.split("|")[3])) == {
         name
-        for name, command in commands(typer.main.get_command(app))
+        for name, command in commands(typer.main.get_command(application()))
         if any(flag in parameter.opts for parameter in command.params)
     }
 

@@ -6,79 +6,46 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Sequence
+from importlib import import_module
 from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from rooflinedb import progress
-from rooflinedb.cli import (
-    accept,
-    alias,
-    analyze,
-    bounds,
-    changes,
-    check,
-    compare,
-    delete,
-    demo,
-    exclude,
-    history,
-    ingest,
-    kernels,
-    matrix,
-    profiles,
-    project,
-    prune,
-    recompute,
-    runs,
-    show,
-    site,
-    sql,
-    tag,
-)
 from rooflinedb.cli.bars import bar
 from rooflinedb.cli.command import Command
-from rooflinedb.cli.db import app as db_app
 from rooflinedb.cli.options import Db
 from rooflinedb.cli.output import FAILED, USAGE, error
 from rooflinedb.errors import OptionError, RooflineError
 from rooflinedb.version import __version__
 
-app = typer.Typer(
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["--help", "-h"]},
+# Each is a module here, in the order of --help.
+COMMANDS = (
+    *("ingest", "runs", "show", "compare", "matrix", "kernels", "project"),
+    *("history", "changes", "bounds", "check", "accept", "exclude", "site"),
+    *("analyze", "profiles", "recompute", "tag", "alias", "delete", "prune"),
+    *("sql", "demo", "db"),
 )
 
-for command in (
-    ingest.ingest,
-    runs.runs,
-    show.show,
-    compare.compare,
-    matrix.matrix,
-    kernels.kernels,
-    project.project,
-    history.history,
-    changes.changes,
-    bounds.bounds,
-    check.check,
-    accept.accept,
-    exclude.exclude,
-    site.site,
-    analyze.analyze,
-    profiles.profiles,
-    recompute.recompute,
-    tag.tag,
-    alias.alias,
-    delete.delete,
-    prune.prune,
-    sql.sql,
-    demo.demo,
-):
-    app.command(cls=Command)(command)
-app.add_typer(db_app, name="db")
+
+def application(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    """The command line, with these commands."""
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    for name in names:
+        module = import_module(f"{__name__}.{name}")
+        if name == "db":
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(cls=Command)(getattr(module, name))
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -87,7 +54,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     context: typer.Context,
     db: Db = None,
@@ -141,7 +107,9 @@ def main() -> None:
     if sys.stderr.isatty():
         progress.display.set(bar)
     try:
-        app()
+        # The others would take longer to set up than many a command takes to run.
+        named = [word for word in sys.argv[1:2] if word in COMMANDS]
+        application(named or COMMANDS)()
     except OptionError as problem:
         flag = problem.key.removeprefix("compare_").replace("_", "-")
         error(f"--{flag} must be {problem.expected}.")

@@ -19,7 +19,7 @@ from rooflinedb.cli.options import (
     option,
     setting,
 )
-from rooflinedb.cli.output import Output
+from rooflinedb.cli.output import Output, painter_for
 from rooflinedb.settings import Settings
 
 
@@ -81,14 +81,6 @@ def compare(
     """
     if plot and len(candidates) > 1:
         raise typer.BadParameter("one chart shows one candidate.", param_hint="--plot")
-    from rooflinedb.analysis.compare.filtering import Filter
-    from rooflinedb.output.documents.comparison import (
-        comparisons_document,
-    )
-    from rooflinedb.store import Store
-    from rooflinedb.usecases import compare as use
-
-    settings = Settings.load(db=db, compare_min_change=min_change)
     output = Output(
         as_json=as_json,
         html=html,
@@ -97,7 +89,16 @@ def compare(
         plot=plot,
         top=top or ROWS,
         inputs=[base, *candidates],
+        painter=painter_for(xlsx),
     )
+    from rooflinedb.analysis.compare.filtering import Filter
+    from rooflinedb.output.documents.comparison import (
+        comparisons_document,
+    )
+    from rooflinedb.store import Store
+    from rooflinedb.usecases import compare as use
+
+    settings = Settings.load(db=db, compare_min_change=min_change)
     found = use.compare(
         Store.of(settings),
         [base, *candidates],

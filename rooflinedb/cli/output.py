@@ -17,6 +17,7 @@ from rooflinedb.text import clean
 
 if TYPE_CHECKING:
     from rooflinedb.output.model import Document
+    from rooflinedb.output.painter import Painter
 
 T = TypeVar("T")
 
@@ -82,6 +83,15 @@ def confirm(question: str, yes: bool) -> None:
         raise typer.Exit(FAILED)
 
 
+def painter_for(xlsx: Path | None) -> "Painter | None":
+    """Starts one for a workbook. The sooner a command asks, the more it gains."""
+    if not xlsx:
+        return None
+    from rooflinedb.output.painter import Painter
+
+    return Painter()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Output:
     """Where one result is to go."""
@@ -93,6 +103,7 @@ class Output:
     plot: Path | None = None
     top: int | None = None
     inputs: Sequence[str | Path] = ()  # which no output may overwrite
+    painter: "Painter | None" = None  # without one, charts are drawn in this process
 
     def __post_init__(self) -> None:
         if self.as_json and self._markdown_is_printed:
@@ -142,6 +153,7 @@ class Output:
         return markdown_text(document, self.top)
 
     def _write(self, document: "Document") -> None:
+        paint = self.painter.begin(document) if self.painter else None
         if self.markdown and not self._markdown_is_printed:
             write_text(self.markdown, self._markdown_of(document))
         if self.html:
@@ -151,7 +163,7 @@ class Output:
         if self.xlsx:
             from rooflinedb.output.render.xlsx import write_xlsx
 
-            write_xlsx(document, self.xlsx)
+            write_xlsx(document, self.xlsx, paint)
         if self.plot:
             from rooflinedb.output.charts import save_roofline
 

@@ -16,7 +16,7 @@ from rooflinedb.cli.options import (
     argument,
     option,
 )
-from rooflinedb.cli.output import Output
+from rooflinedb.cli.output import Output, painter_for
 from rooflinedb.settings import Settings
 
 
@@ -49,12 +49,6 @@ def show(
     rooflinedb show llama@mi300x --html run.html
     rooflinedb show latest --op softmax
     """
-    from rooflinedb.analysis.selection import Selection
-    from rooflinedb.output.documents.run import run_document
-    from rooflinedb.store import Store
-    from rooflinedb.usecases.compare import load
-
-    settings = Settings.load(db=db)
     output = Output(
         as_json=as_json,
         html=html,
@@ -63,7 +57,14 @@ def show(
         plot=plot,
         top=top,
         inputs=[run],
+        painter=painter_for(xlsx),
     )
+    from rooflinedb.analysis.selection import Selection
+    from rooflinedb.output.documents.run import run_document
+    from rooflinedb.store import Store
+    from rooflinedb.usecases.compare import load
+
+    settings = Settings.load(db=db)
     analysis = load(Store.of(settings), run, model, hardware, settings)
     analysis = analysis.only(Selection(op, category, module))
     output.deliver(analysis, run_document(analysis))

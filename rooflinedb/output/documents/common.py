@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -155,6 +156,11 @@ def undrawn(plot: Plot, where: str = "") -> str:
     )
 
 
+@lru_cache(maxsize=4096)  # names are long, and many ops share one
+def _brief(gpu_kernel: str) -> str:
+    return shorten(gpu_kernel, 200)
+
+
 def kernel_columns(kernel: Callable[[T], Kernel]) -> list[Column[T]]:
     """The op and the shape. On a page, the op opens the kernel."""
 
@@ -162,9 +168,7 @@ def kernel_columns(kernel: Callable[[T], Kernel]) -> list[Column[T]]:
         found = kernel(row)
         return {
             "Dims": found.input_dims and shorten(found.input_dims, 400),
-            "GPU kernels": "\n".join(
-                shorten(name, 200) for name in found.gpu_kernels[:8]
-            ),
+            "GPU kernels": "\n".join(_brief(name) for name in found.gpu_kernels[:8]),
         }
 
     return [

@@ -17,7 +17,6 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from rooflinedb.files import whole_file
-from rooflinedb.output.charts import image_bytes
 from rooflinedb.output.model import (
     Chart,
     Column,
@@ -27,6 +26,7 @@ from rooflinedb.output.model import (
     Table,
     Unit,
 )
+from rooflinedb.output.painter import Paint, paint_here
 from rooflinedb.text import clean, shorten
 
 _CELL_LIMIT = 32_767
@@ -47,17 +47,20 @@ _GOOD, _NEUTRAL, _BAD = "9CC7E8", "FFFFFF", "F4B183"
 _BOLD, _TITLE = (Font("Calibri", size, bold=True) for size in (11, 14))
 
 
-def write_xlsx(document: Document, path: Path) -> None:
+def write_xlsx(document: Document, path: Path, paint: Paint | None = None) -> None:
     """Writes the document and its parts as one workbook."""
     book = new_workbook()
     book.properties.creator = "rooflinedb"  # by which `ingest` knows it for no report
     _summary(add_sheet(book, "Summary"), document)
+    pictures = []
     for index, part in enumerate(document.walk()):
         prefix = f"{index} " if index else ""
         if part.charts:
-            add_charts(add_sheet(book, f"{prefix}Charts"), part.charts)
+            pictures.append((add_sheet(book, f"{prefix}Charts"), part.charts))
         for table in part.tables_in(Medium.SHEET):
             _table(add_sheet(book, prefix + table.title), table)
+    for sheet, charts in pictures:  # last, as another process may still be drawing
+        add_charts(sheet, charts, paint)
     save(book, path)
 
 
@@ -89,14 +92,16 @@ def add_sheet(book: Workbook, wanted: str) -> Worksheet:
     return sheet
 
 
-def add_charts(sheet: Worksheet, charts: Sequence[Chart]) -> None:
+def add_charts(
+    sheet: Worksheet, charts: Sequence[Chart], paint: Paint | None = None
+) -> None:
     """Draws the charts below one another, each under its title."""
     sheet.sheet_view.showGridLines = False
     row = 1
     for chart in charts:
         _put(sheet, row, 1, chart.title).font = _BOLD
         _put(sheet, row + 1, 1, chart.note)
-        image = Image(io.BytesIO(image_bytes(chart, "png")))
+        image = Image(io.BytesIO((paint or paint_here)(chart)))
         image.width, image.height = image.width * 2 // 3, image.height * 2 // 3
         sheet.add_image(image, f"A{row + 2}")
         row += image.height // _ROW_PIXELS + 4

@@ -23,22 +23,28 @@ _WHOLE_NUMBER = re.compile(r"""['"](\w+)['"]:\s*(?:np\.\w+\()?(\d{1,18})\b""")
 _clean_name = lru_cache(maxsize=4096)(clean)  # names are long, and many ops share one
 
 
-def literal(text: str) -> Any:
-    """The value in a cell, with tuples as lists; None for a blank.
-
-    A cell that `serialise` would spell another way, such as a cut one, stays text,
-    because kernel ids rest on every character of it.
-    """
+def canonical(text: str) -> str | None:
+    """A cell in the spelling that kernel ids rest on; None for a blank."""
     text = _NUMPY_SCALAR.sub(r"\1", text).translate(_BRACKETS)
     text = "".join(clean(text).split()).replace(",]", "]")
     if text == "[]" or text.lower() in BLANKS:
         return None
     if _too_deep(text):
         raise ValueError(f"brackets are nested past the limit of {MAX_NESTING}")
-    with suppress(DecodeError):
-        if serialise(value := json.decode(text)) == text:
-            return value
     return text
+
+
+def literal(text: str) -> Any:
+    """The value in a cell, with tuples as lists; None for a blank.
+
+    A cell that `serialise` would spell another way, such as a cut one, stays text,
+    because kernel ids rest on every character of it.
+    """
+    spelt = canonical(text)
+    with suppress(DecodeError):
+        if spelt and serialise(value := json.decode(spelt)) == spelt:
+            return value
+    return spelt
 
 
 def _too_deep(text: str) -> bool:

@@ -10,11 +10,15 @@ from rooflinedb.decimals import BLANKS
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.rows import keep_kernels, timings
 from rooflinedb.readers.tabular.table import Table, cell_text, spelling
-from rooflinedb.readers.tracelens.cells import gpu_kernel_names, literal, whole_numbers
+from rooflinedb.readers.tracelens.cells import (
+    canonical,
+    gpu_kernel_names,
+    literal,
+    whole_numbers,
+)
 from rooflinedb.readers.tracelens.sites import call_sites
 from rooflinedb.readers.tracelens.spellings import SHAPE_PARAMS, TYPE_PARAMS
 from rooflinedb.records import Arguments, Gemm, Observation, Reported
-from rooflinedb.records.arguments import serialise
 from rooflinedb.records.precisions import compute_spec
 
 _TEXTS = ("op", "category", "compute_spec", "params", *Arguments._fields)
@@ -86,7 +90,7 @@ def _description(
     if params and not has_dims:
         arguments = _arguments_from(op, dict(params), gemm)
     else:
-        arguments = Arguments.of(*map(literal, argument_cells))
+        arguments = Arguments(*map(canonical, argument_cells))
     known_spec = None if spec.lower() in BLANKS else compute_spec(spec) or spec
     return _Description(op, arguments, category, known_spec, gemm)
 
@@ -113,7 +117,7 @@ def _arguments_from(op: str, params: dict[str, str], gemm: Gemm | None) -> Argum
     shapes = stated(SHAPE_PARAMS) * (2 if op == "aten::copy_" else 1)
     if gemm:
         shapes = [[gemm.m, gemm.k], [gemm.k, gemm.n]]
-    texts = {name: serialise(literal(cell)) for name, cell in sorted(params.items())}
+    texts = {name: canonical(cell) for name, cell in sorted(params.items())}
     return Arguments.of(
         dims=shapes,
         types=next(iter(stated(TYPE_PARAMS)), None),
