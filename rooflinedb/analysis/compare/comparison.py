@@ -16,6 +16,7 @@ from rooflinedb.analysis.compare.fairness import (
 )
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import Judge, Pair
+from rooflinedb.analysis.compare.replays import by_gpu_kernels
 from rooflinedb.analysis.compare.wrappers import pooled_like
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.modules import share_in_modules
@@ -323,7 +324,8 @@ def compare(
         before, after = on_equal_terms(before, after), on_equal_terms(after, before)
     before, after = pooled_like(before, after), pooled_like(after, before)
     matches = match(before.kernels, after.kernels, aliases)
-    matches = at_common_detail(matches, (before.profile, after.profile), aliases)
+    profiles = before.profile, after.profile
+    matches = by_gpu_kernels(at_common_detail(matches, profiles, aliases), profiles)
     ratio = call_ratio(before.run, after.run, matches)
     judge = Judge(before, after, ratio or 1, min_change_pct)
     unordered = Comparison(before, after, tuple(map(judge.pair, matches)), ratio, ())

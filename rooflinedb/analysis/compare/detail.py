@@ -30,11 +30,11 @@ def at_common_detail(
         return current_name(_kernel(match).op, aliases)
 
     def name(match: Match) -> str:
-        return family(op(match))
+        return family(op(match).partition("->")[0])  # a GPU kernel goes by its caller
 
     def shape(match: Match) -> Hashable:
         kernel = _kernel(match)
-        return name(match), kernel.arguments.tensors, kernel.arguments.precisions
+        return family(op(match)), kernel.arguments.tensors, kernel.arguments.precisions
 
     if all(match.level for match in matches):
         return matches
@@ -75,7 +75,7 @@ def _joined(
     result = []
     for alike in grouped(matches, key).values():
         if len(alike) > 1 and belong_together(alike):
-            before, after = map(_as_one, _sides(alike), profiles)
+            before, after = map(as_one, _sides(alike), profiles)
             result.append(Match(before, after, "equivalent"))
         else:
             result += alike
@@ -97,7 +97,8 @@ def _is_one_name(alike: Sequence[Match]) -> bool:
     return bool(before and after) and shaped[0] != shaped[1]
 
 
-def _as_one(kernels: Sequence[Kernel], profile: Profile) -> Kernel:
+def as_one(kernels: Sequence[Kernel], profile: Profile) -> Kernel:
+    """Pooled, with the shape that they share, if they do."""
     first = kernels[0]
     if all(kernel.input_dims == first.input_dims for kernel in kernels):
         return pooled(kernels, Arguments(first.input_dims, first.input_types), profile)

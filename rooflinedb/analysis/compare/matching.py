@@ -8,7 +8,14 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from rooflinedb.analysis.kernel import Kernel
-from rooflinedb.analysis.opmodels.names import Aliases, current_name, family, operands
+from rooflinedb.analysis.opmodels.names import (
+    Aliases,
+    current_name,
+    family,
+    gradient,
+    is_autograd_node,
+    operands,
+)
 from rooflinedb.analysis.pooling import grouped
 
 MatchLevel = Literal["exact", "equivalent", "reshaped"]
@@ -82,6 +89,7 @@ def _ladder(aliases: Aliases) -> list[_Step]:
         same(work),
         same(gemm_by_name),
         _Step("equivalent", leading_operands, _wraps),
+        _Step("equivalent", lambda k: gradient(k.observed), _one_is_a_node),
         _Step("equivalent", launches, _renamed),
         _Step("equivalent", lambda k: (name(k), k.calls), _one_is_only_a_name),
         _Step("reshaped", lambda k: k.gemm and (name(k), n_and_k(k)), _reshaped),
@@ -113,9 +121,13 @@ def _wraps(a: Kernel, b: Kernel) -> bool:
 def _renamed(a: Kernel, b: Kernel) -> bool:
     """One GPU kernel serves many shapes, so the dims must not prove other work."""
     ours, theirs = set(a.arguments.tensors), set(b.arguments.tensors)
-    if not (ours and theirs):
+    if not (ours and theirs) or _one_is_a_node(a, b):
         return True
     return a.op != b.op and (ours <= theirs or theirs <= ours)
+
+
+def _one_is_a_node(a: Kernel, b: Kernel) -> bool:
+    return is_autograd_node(a.observed) != is_autograd_node(b.observed)
 
 
 def _one_is_only_a_name(a: Kernel, b: Kernel) -> bool:

@@ -1,7 +1,7 @@
 """The names under which vendors, wrappers and versions know one and the same op."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ class Family(NamedTuple):
 
 
 _ATTENTION = (
-    r"(scaled_dot_product_)?((flash|efficient|cudnn)_)?attention"
+    r"(scaled_?dot_?product_?)?((flash|efficient|cudnn)_?)?attention"
     r"|flash_?attn(func)?|fmha_v3|mha"
 )
 _VENDOR = r"((native|miopen|cudnn)_)?"
@@ -71,6 +71,22 @@ def operands(kernel: Observation) -> tuple[Shape, ...]:
     known = FAMILIES.get(family(kernel.op))
     leading = kernel.arguments.tensors[: known.operands if known else 0]
     return tuple(tuple(sorted(shape)) for shape in leading)
+
+
+def is_autograd_node(kernel: Observation) -> bool:
+    """Some reports list a backward op as its node, whose input is the gradient."""
+    return kernel.op[-9:-1] == "Backward" and len(kernel.arguments.tensors) == 1
+
+
+def gradient(kernel: Observation) -> Hashable:
+    """All that an autograd node and the op inside it have in common."""
+    arguments = kernel.arguments
+    return family(kernel.op), arguments.tensors[:1], arguments.precisions[:1]
+
+
+def is_synthetic(op: str) -> bool:
+    """Whether a row is a single GPU kernel that no op owns, as in a graph replay."""
+    return op.endswith("(Synthetic Op)")
 
 
 def current_name(op: str, aliases: Aliases) -> str:

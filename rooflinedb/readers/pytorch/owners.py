@@ -84,5 +84,4 @@ def owner(ops: Sequence[Op]) -> Op | None:
     for op in ops:
         if _is_known(op.name) or (op.launches and not op.calls_known_op):
             return op
-    # One of PyTorch's own ops is one piece of work, even if it first copies an input.
-    return ops[-1] if ops and ops[-1].name.startswith("aten::") else None
+    return None
