@@ -103,7 +103,7 @@ def main() -> None:
     # NumPy's thread pool takes longer to start than any of our sums take to run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and rows make many objects and next to no cycles; collect less often.
-    gc.set_threshold(100_000)
+    gc.set_threshold(400_000)
     if sys.stderr.isatty():
         progress.display.set(bar)
     try:

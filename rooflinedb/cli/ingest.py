@@ -1,5 +1,6 @@
 """`rooflinedb ingest`."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -105,6 +106,8 @@ def ingest(
     for warning in warnings:
         warn(warning)
     outcomes: list[dict[str, Any]] = []
+    if len(jobs) > 1:
+        gc.set_threshold(50_000)  # each table leaves cycles behind, and they are large
     known: KnownIds = {}
     ahead = [None] * len(jobs) if dry_run else read_ahead(jobs)
     for job, prepared in zip(progress(jobs), ahead, strict=True):

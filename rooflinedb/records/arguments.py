@@ -100,6 +100,9 @@ def parse(text: str) -> Any:
     return text
 
 
+_parse_value = lru_cache(maxsize=1024)(parse)  # such as False, which is slow to parse
+
+
 def _entries(text: str | None) -> list[Any]:
     listed = parse(text) if text and text.startswith("[") else None
     return listed if isinstance(listed, list) else []
@@ -148,4 +151,4 @@ def _value(entry: Any) -> Any:
     """PyTorch records each concrete input as text, and a tensor's as empty text."""
     if not isinstance(entry, str):
         return entry
-    return parse(entry) if entry else None
+    return _parse_value(entry) if entry else None

@@ -39,6 +39,7 @@ _NO_GEMM = (None,) * len(Gemm._fields)
 # A kernel's rows of `kernels`, `traits` and `classifications`, each after its digest.
 # As JSON they are one value, which is quick to hand over and to know again.
 Description = bytes
+_DESCRIPTION = json.Decoder(list[tuple[str, list[Any]]])
 
 
 class KernelRows(NamedTuple):
@@ -95,4 +96,4 @@ def _describe(
 
 def shared_rows(description: Description) -> list[tuple[str, list[Any]]]:
     """The digest and the values of each of its three rows."""
-    return json.decode(description, type=list[tuple[str, list[Any]]])
+    return _DESCRIPTION.decode(description)

@@ -20,6 +20,7 @@ _FORMS = bytes.maketrans(
     (string.ascii_uppercase + string.digits + "'").encode(),
     b"A" * 26 + b"0" * 10 + b'"',
 )
+_FAR = (b'r="AAA', b'r="AA00000', b'r="A00000', b'r="00000')
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]|\Z")
 _SHARING_CELL = re.compile(rb"""t=["']s["'][^<]*<[\w:]*v>\s*(\d{1,10})""")
 
@@ -108,7 +109,7 @@ def _may_reach_far(parts: zipfile.ZipFile, name: str) -> bool:
     overlap = b""
     for chunk in _chunks(parts, name):
         forms = overlap + chunk.translate(_FORMS)
-        if b'r="AAA' in forms or b'r="00000' in forms.translate(None, b"A"):
+        if any(address in forms for address in _FAR):
             return True
         overlap = forms[-16:]
     return False

@@ -23,6 +23,7 @@ _WHOLE_NUMBER = re.compile(r"""['"](\w+)['"]:\s*(?:np\.\w+\()?(\d{1,18})\b""")
 _clean_name = lru_cache(maxsize=4096)(clean)  # names are long, and many ops share one
 
 
+@lru_cache(maxsize=1024)  # types and scalars repeat from row to row
 def canonical(text: str) -> str | None:
     """A cell in the spelling that kernel ids rest on; None for a blank."""
     text = _NUMPY_SCALAR.sub(r"\1", text).translate(_BRACKETS)
