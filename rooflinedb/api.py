@@ -192,7 +192,7 @@ class Database:
         self,
         *,
         op: str | None = None,
-        shape: str | None = None,
+        shape: str | Sequence[int] | None = None,
         model: str | None = None,
         hardware: str | None = None,
         all_runs: bool = False,
@@ -200,6 +200,8 @@ class Database:
     ) -> Search:
         """Where an op, or a shape such as `"8944x2816x1024"`, runs, and where best."""
         settings = self._settings.with_options(main_branch=main_branch)
+        if shape is not None and not isinstance(shape, str):
+            shape = "x".join(map(str, shape))
         return questions.kernels(
             self._store, settings, op, shape, model, hardware, all_runs
         )

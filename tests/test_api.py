@@ -30,6 +30,10 @@ def test_from_reports_to_data_frames(location):
             "slower",
             20,
         ]
+        [trend] = database.history().kernels
+        assert trend.to_frame()["kernel.mean_us"].tolist() == [10, 20]
+        [hit] = database.kernels(shape=trend.latest.gemm[1:])
+        assert hit.kernel.mean_us == 20
         assert database.check().verdict == "no_baseline"
         assert (
             len(database.history().to_frame())

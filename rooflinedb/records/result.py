@@ -119,7 +119,7 @@ def to_frame(results: Iterable[Result]) -> "pd.DataFrame":
 
     A column of numbers is numeric even if all of them are unknown.
     """
-    import pandas as pd  # slow to import, and no command needs it
+    import pandas as pd  # slow to import, and few commands need it
 
     rows = list(results)
     frame = pd.json_normalize([row.to_dict() for row in rows])

@@ -83,7 +83,10 @@ def test_commits_and_ranges_lead_into_the_repository():
 
 def test_a_page_needs_neither_matplotlib_nor_pandas():
     script = (
-        "import sys, rooflinedb.usecases.site;"
-        "print({'matplotlib', 'pandas'} & set(sys.modules))"
+        "import sys, rooflinedb.output.render.html;"
+        "from rooflinedb.output.documents import comparison, run;"
+        "loaded = {'matplotlib', 'pandas'} & set(sys.modules);"
+        "import rooflinedb.usecases.site;"  # whose series pages do use pandas
+        "print(loaded | {'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"set()"

@@ -8,6 +8,7 @@ import numpy as np
 
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import launches_differ
+from rooflinedb.analysis.compare.search import Hit
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.series.amounts import Amount, amounts_in
 from rooflinedb.analysis.series.tracks import Series
@@ -84,6 +85,10 @@ class Trend(Result):
             {"run": run.label} | {name: getattr(kernel, name) for name in _POINT}
             for run, kernel in self.present
         ]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each run that has the kernel."""
+        return to_frame([Hit(run, kernel) for run, kernel in self.present])
 
 
 @dataclass(frozen=True)

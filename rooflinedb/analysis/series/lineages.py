@@ -1,14 +1,13 @@
 """Every kernel of a series over its runs, followed across new names and new shapes."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
-from rooflinedb.analysis.detection import Floats
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.series.history import Mark, every_kernel, marks_in
@@ -54,28 +53,18 @@ def lineages_in(series: Series) -> list[Lineage]:
     kernels_of = grouped(met, lambda found: int(owner_of[found[0]]))
     marks_of = grouped(marks, lambda mark: int(owner_of[track_of[mark.id]]))
 
-    # Every measurement of the series in one table, sorted by lineage and then by run.
-    nights = series.nights
-    owners = owner_of[np.concatenate(series.tracks)]
-    order = np.argsort(owners, kind="stable")
-    columns = np.repeat(np.arange(len(nights)), [len(night.ids) for night in nights])
-    per_night = (
-        [night.typical_us for night in nights],
-        [night.calls for night in nights],
-        [states.efficiency_pct for states in series.states],
-        [states.bounds for states in series.states],
-    )
-    values = np.stack([np.concatenate(arrays) for arrays in per_night])
-
     lineages = []
-    for rows in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
-        owner, own_columns = int(owners[rows[0]]), columns[rows]
-        typical_us, calls, efficiency, codes = _with_gaps(values[:, rows], own_columns)
+    owners = owner_of[np.concatenate(series.tracks)]
+    for key, rows in _measurements(series).groupby(owners):
+        owner = cast(int, key)
+        span = rows.reindex(range(rows.index[0], rows.index[-1] + 1))
+        values = span.to_numpy(object, na_value=None)  # type: ignore[arg-type]
+        typical_us, calls, efficiency, codes = values.T.tolist()
         lineages.append(
             Lineage(
                 kernels=[kernel for _, kernel in kernels_of[owner]],
                 marks=marks_of.get(owner, []),
-                first=int(own_columns[0]),
+                first=int(span.index[0]),
                 typical_us=typical_us,
                 calls=calls,
                 efficiency_pct=efficiency,
@@ -83,6 +72,19 @@ def lineages_in(series: Series) -> list[Lineage]:
             )
         )
     return lineages
+
+
+def _measurements(series: Series) -> pd.DataFrame:
+    """A row for each kernel of each run, under the run's position."""
+    return pd.concat(
+        pd.DataFrame(
+            np.c_[night.typical_us, night.calls, states.efficiency_pct, states.bounds],
+            index=np.full(len(night.ids), column),
+        )
+        for column, (night, states) in enumerate(
+            zip(series.nights, series.states, strict=True)
+        )
+    )
 
 
 def _join_reshaped(
@@ -112,10 +114,3 @@ def _join_reshaped(
             owner_of[members[new]] = old
             members[old] += members.pop(new)
     return owner_of
-
-
-def _with_gaps(values: Floats, columns: Any) -> list[list[Any]]:
-    """Each row of values as a list from the first of these columns to the last."""
-    spread = np.full((len(values), columns[-1] - columns[0] + 1), np.nan)
-    spread[:, columns - columns[0]] = values
-    return [[None if math.isnan(v) else v for v in row] for row in spread.tolist()]

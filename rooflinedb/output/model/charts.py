@@ -10,7 +10,7 @@ from rooflinedb.analysis.roofline.geometry import Line, Plot
 from rooflinedb.output.model.units import Unit
 from rooflinedb.text import shorten
 
-if TYPE_CHECKING:  # it loads NumPy
+if TYPE_CHECKING:  # it loads pandas
     from rooflinedb.analysis.series.lineages import Lineage
 
 
