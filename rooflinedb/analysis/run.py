@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, TypedDict
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity
@@ -10,6 +11,7 @@ from rooflinedb.analysis.diagnosis.warnings import OUTDATED, run_warnings
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.modules import Module, time_by_module, time_by_phase
 from rooflinedb.analysis.opmodels.work import work_of
+from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.placement import place
 from rooflinedb.analysis.roofline.summary import (
     Summary,
@@ -194,15 +196,11 @@ class _Totals(TypedDict):
 
 
 def _totals(kernels: Sequence[Kernel]) -> _Totals:
+    by_bound = grouped(kernels, attrgetter("placement.bound_type"))
+    has_bounds = any(by_bound)
     return _Totals(
-        modelled_time_us=time_of(kernel for kernel in kernels if kernel.modelled),
-        compute_bound_us=_bound_time(kernels, "compute"),
-        memory_bound_us=_bound_time(kernels, "memory"),
+        modelled_time_us=time_of(kernel for kernel in kernels if kernel.work.source),
+        compute_bound_us=time_of(by_bound.get("compute", ())) if has_bounds else None,
+        memory_bound_us=time_of(by_bound.get("memory", ())) if has_bounds else None,
         efficiency_pct=weighted_efficiency(kernels),
     )
-
-
-def _bound_time(kernels: Sequence[Kernel], bound: str) -> float | None:
-    if not any(kernel.bound_type for kernel in kernels):
-        return None
-    return time_of(kernel for kernel in kernels if kernel.bound_type == bound)

@@ -3,8 +3,10 @@ from pathlib import Path
 import pytest
 
 from rooflinedb.records import Tags
+from rooflinedb.store import kernels
+from rooflinedb.store.analyses import load_analysis
 from rooflinedb.usecases import backfill
-from rooflinedb.usecases.ingest import jobs_in_manifest
+from rooflinedb.usecases.ingest import Job, ingest, jobs_in_manifest
 from tests.support import row, write_csv, write_folder
 
 
@@ -55,3 +57,22 @@ def test_without_workers_the_caller_reads_everything(manifest, monkeypatch):
     monkeypatch.setattr(backfill, "_in_workers", forbidden)
     jobs, _ = jobs_in_manifest(manifest, Tags())
     assert list(backfill.read_ahead(jobs)) == [None] * 6
+
+
+def test_ids_that_were_rolled_back_are_not_remembered(store, monkeypatch):
+    def full(*arguments):
+        raise OSError
+
+    jobs = {
+        k: Job([write_folder(Path(f"k{k}"), [row(k=k)])], Tags(hardware="mi300x"))
+        for k in (64, 128)
+    }
+    known = {}
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(kernels, "insert_many", full)
+        ingest(store, jobs[64], known=known)
+    for k in (128, 64):  # the first takes the ids that the failed job had been given
+        run = ingest(store, jobs[k], known=known).run
+        with store.reading() as connection:
+            assert [one.gemm.k for one in load_analysis(connection, run).kernels] == [k]
+    assert len(known) == 2

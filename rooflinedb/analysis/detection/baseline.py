@@ -64,7 +64,7 @@ class Baseline:
         values = signals.values[:, self.runs]
         count = np.isfinite(values).sum(axis=1)
         values[count < needed] = np.nan
-        rows = np.union1d(rows, np.arange(FIRST_KERNEL))
+        rows = np.r_[:FIRST_KERNEL, rows[rows >= FIRST_KERNEL]]
         self.noise = np.full(len(values), np.nan)
         self.noise[rows] = noise_of(values[rows])
         self.noise[count < MIN_HISTORY] = ASSUMED_NOISE
