@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rooflinedb.output.model import Chart, Document
 
 Paint = Callable[["Chart"], bytes]
+_IMAGES_FOLLOW = b"\0images\0"
 
 
 def paint_here(chart: "Chart") -> bytes:
@@ -51,9 +52,11 @@ class Painter:
         answer = ThreadPoolExecutor(1).submit(process.communicate, pickle.dumps(charts))
 
         def paint(chart: "Chart") -> bytes:
-            images, _ = answer.result()
+            output, _ = answer.result()
             if process.returncode:  # if the chart was the cause, it will be met again
                 return paint_here(chart)
+            # A site's start-up code may have printed something first.
+            images = output.partition(_IMAGES_FOLLOW)[2]
             image: bytes = pickle.loads(images)[charts.index(chart)]
             return image
 
@@ -70,7 +73,7 @@ def _serve() -> None:
     from rooflinedb.output.charts import image_bytes
 
     images = [image_bytes(chart, "png") for chart in pickle.load(sys.stdin.buffer)]
-    pickle.dump(images, sys.stdout.buffer)
+    sys.stdout.buffer.write(_IMAGES_FOLLOW + pickle.dumps(images))
     gc.freeze()  # spares the interpreter a last sweep on its way out
 
 

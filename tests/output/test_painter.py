@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import pytest
@@ -15,6 +16,13 @@ def test_the_second_process_draws_what_this_one_would(monkeypatch):
     painter = Painter()
     assert list(map(painter.begin(DOCUMENT), CHARTS)) == expected
     assert expected[0] != expected[1]
+
+
+def test_a_banner_at_start_up_does_no_harm(monkeypatch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome', flush=True)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    painter = Painter()
+    assert painter.begin(DOCUMENT)(CHARTS[0]).startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("mishap", ["killed", "forbidden"])
