@@ -1,16 +1,18 @@
 """Copies of a whole database, and how to tell what a file is a copy of."""
 
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, inspect, select
+from sqlalchemy import Connection, inspect, select, text
 
 from rooflinedb.store import Store, migrate, schema
 from rooflinedb.store.connection import failures_of, open_engine, transaction
 from rooflinedb.store.location import Location
 
 _ROWS_AT_ONCE = 5000
+_LAST_ID = text("SELECT seq FROM sqlite_sequence WHERE name = 'runs'")
 
 
 class Identity(NamedTuple):
@@ -20,11 +22,22 @@ class Identity(NamedTuple):
     writes: int
 
 
+class RunMark(NamedTuple):
+    """Enough of a run to know it by."""
+
+    digest: str
+    label: str
+    model: str
+    hardware: str
+    date: datetime
+
+
 class Lineage(NamedTuple):
     """What tells one database from another, in any format."""
 
     identity: Identity | None  # format 0001 has none
-    runs: list[tuple[object, ...]]  # enough of each to know it by, as they were stored
+    runs: dict[int, RunMark]  # by id, as they were stored
+    last_id: int  # the highest that a run ever had, since none is given twice
 
 
 def copy_database(store: Store, target: Path) -> None:
@@ -39,13 +52,14 @@ def copy_database(store: Store, target: Path) -> None:
 
 
 def lineage_of(location: Location) -> Lineage:
-    """Reads an older format as it is, without upgrading it."""
+    """Reads a SQLite file as it is, without upgrading an older format."""
     engine = open_engine(location)
     try:
         with transaction(engine, location, write=False) as connection:
             if migrate.stored_revision(connection, location) is None:
-                return Lineage(None, [])
-            return Lineage(_identity(connection), _runs(connection))
+                return Lineage(None, {}, 0)
+            last_id = connection.scalar(_LAST_ID) or 0
+            return Lineage(_identity(connection), _runs(connection), last_id)
     finally:
         engine.dispose()
 
@@ -67,7 +81,7 @@ def _identity(connection: Connection) -> Identity | None:
     return Identity(row.uuid, row.writes) if row else None
 
 
-def _runs(connection: Connection) -> list[tuple[object, ...]]:
+def _runs(connection: Connection) -> dict[int, RunMark]:
     runs = schema.runs.c
-    known_by = select(runs.digest, runs.label, runs.model, runs.hardware, runs.date)
-    return [tuple(row) for row in connection.execute(known_by.order_by(runs.id))]
+    query = select(runs.id, *(runs[name] for name in RunMark._fields)).order_by(runs.id)
+    return {run_id: RunMark(*mark) for run_id, *mark in connection.execute(query)}

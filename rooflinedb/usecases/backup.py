@@ -31,7 +31,7 @@ def backup(store: Store, target: Path, overwrite: bool = False) -> None:
             )
         # Asked even with `overwrite`: opening the file settles a journal that a crash
         # left beside it, which would otherwise be applied to the new copy.
-        objection = _objection(lineage_of(Location.parse(draft)), place)
+        objection = _objection(lineage_of(Location.parse(draft)), place, source)
         if objection and not overwrite:
             raise OutputError(
                 f"{target} {objection}, and was left as it is. Are the arguments "
@@ -48,7 +48,7 @@ def _first_fault(file: Path) -> str | None:
         return "The file is damaged: restore it from a backup."
 
 
-def _objection(ours: Lineage, place: Location) -> str | None:
+def _objection(ours: Lineage, place: Location, source: Path | None) -> str | None:
     """What speaks against replacing whatever is there with our copy."""
     if not (place.file and place.file.exists()):
         return None
@@ -61,7 +61,20 @@ def _objection(ours: Lineage, place: Location) -> str | None:
             return "holds another database"
         if theirs.identity.writes > ours.identity.writes:
             return "holds a newer state of this database"
+        # A server is never a copy, so only a file can have gone its own way.
+        if source and _has_other_runs(theirs, ours):
+            return "holds runs that this copy of the database never had"
     # A copy in format 0001 is known by its last run, since `prune` spares the newest.
-    elif theirs.runs and theirs.runs[-1] not in ours.runs:
+    elif theirs.runs and theirs.runs[max(theirs.runs)] not in ours.runs.values():
         return "holds another database, or a newer state of this one"
     return None
+
+
+def _has_other_runs(theirs: Lineage, ours: Lineage) -> bool:
+    """Whether they gave an id to a run, and we to none or to another."""
+    # A run that is edited keeps its digest, and one that is replaced its label.
+    return theirs.last_id > ours.last_id or any(
+        our.digest != their.digest and our.label != their.label
+        for run_id, their in theirs.runs.items()
+        if (our := ours.runs.get(run_id))
+    )

@@ -54,6 +54,18 @@ def test_swapped_arguments_do_not_turn_the_clock_back():
     refused(Store(COPY), Path("live.sqlite"), "a newer state")
 
 
+@pytest.mark.parametrize("added_to_copy", [0, 1])
+def test_a_much_used_copy_does_not_replace_runs_that_it_never_had(added_to_copy):
+    [run] = store_series(live := Store("live.sqlite"), [1])
+    backup(live, COPY)
+    copy = Store(COPY)
+    store_series(live, [2], first=1)
+    store_series(copy, [3] * added_to_copy, first=2)
+    for _ in range(5):
+        edit.accept(copy, run, "meant")
+    refused(copy, Path("live.sqlite"), "never had")
+
+
 def test_a_file_that_is_no_database_stays_unless_it_is_empty(store):
     store_series(store, [1])
     COPY.write_text("name,time_us")
