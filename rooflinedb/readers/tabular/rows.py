@@ -4,8 +4,9 @@ from typing import cast
 
 from rooflinedb.decimals import BLANKS
 from rooflinedb.errors import InputError
+from rooflinedb.readers.tabular.sums import Entry
 from rooflinedb.readers.tabular.table import Row, Table
-from rooflinedb.readers.tabular.totals import Entry, without_totals
+from rooflinedb.readers.tabular.totals import without_totals
 from rooflinedb.records import Timing
 from rooflinedb.text import shorten
 
@@ -47,8 +48,13 @@ def _have_shapes(table: Table) -> list[bool]:
     shaped = [False] * len(table.rows)
     for field in table.columns.keys() & _SHAPES:
         cells = zip(shaped, table.texts(field), strict=True)
-        shaped = [known or text.lower() not in BLANKS for known, text in cells]
+        shaped = [known or _is_shape(text) for known, text in cells]
     return shaped
+
+
+def _is_shape(text: str) -> bool:
+    """A total may say `all` there."""
+    return not (text.isalpha() or text.lower() in BLANKS)
 
 
 def timings(table: Table) -> list[Timing]:

@@ -6,128 +6,96 @@ more sign: a blank cell, a label for a name, or too many digits for chance.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from copy import deepcopy
-from dataclasses import dataclass
-from decimal import Decimal
-from math import prod
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from statistics import fmean, median
 
-from rooflinedb.readers.tabular.table import Row, cell_text, spelling
+from rooflinedb.readers.tabular.sums import Entry, Fit, RunningSums
+from rooflinedb.readers.tabular.table import cell_text, spelling
 from rooflinedb.text import shorten
 
-_LEAST_ROUNDING, _MOST_ROUNDING = 0.002, 0.02  # as shares of a total
 _NO_CHANCE = 5e-5  # kernels' figures add up more closely than this too seldom to matter
-_TOTAL = re.compile(r"(grand|sub)?totals?")
-
-
-class Entry(NamedTuple):
-    """A row, with its figures as they are written, in their columns' own units."""
-
-    row: Row
-    name: str
-    has_shape: bool
-    time: float  # 0 where it has none
-    calls: float | None
-    flops: float | None
-    bytes: float | None
-
-    @property
-    def figures(self) -> dict[str, float]:
-        """Those that are not blank."""
-        named = ((field, getattr(self, field)) for field in self._fields[3:])
-        return {field: value for field, value in named if value is not None}
-
-
-@dataclass
-class _Sum:
-    """One column over some rows. A figure of one call may count once or for all."""
-
-    cells: int = 0
-    plain: float = 0
-    by_calls: float = 0
-
-    def error(self, figure: float) -> float:
-        return min(abs(figure - self.plain), abs(figure - self.by_calls))
-
-
-Sums = defaultdict[str, _Sum]
+_FOOTER = 6  # the last rows, where a mean and its like may stand
+_STATISTICS = (("mean", fmean), ("median", median), ("minimum", min), ("maximum", max))
 
 
 def without_totals(entries: Sequence[Entry]) -> list[Entry]:
     """Leaves out totals and subtotals, below or above their rows, and a last mean."""
-    kernels = list(_not_sums(entries))
-    if len(kernels) > 2 and _is_mean(kernels[-1], kernels[:-1]):
-        kernels.pop()
-    kernels = list(_not_sums(kernels[::-1]))[::-1]
-    return [entry for entry in kernels if not _is_stale_total(entry)]
+    down, up = _Pass(downwards=True), _Pass(downwards=False)
+    kernels = up.kernels(down.kernels(entries)[::-1])[::-1]
+    kernels = [entry for entry in kernels if not _is_stale_total(entry)]
+    doubtful = down.doubtful | up.doubtful
+    for entry in kernels:
+        if entry.row.line in doubtful or _mentions_total(entry):
+            _note(entry, "may be a total, but was counted; delete it if it is one")
+    return kernels
 
 
-def _not_sums(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """Holds each row against the rows since the last total, and against all so far."""
-    earlier: Sums = defaultdict(_Sum)  # of the groups that have had their total
-    group: list[Entry] = []
-    group_time, neighbour = 0.0, None
-    for entry in entries:
-        # A kernel that passes this doubles the sum, so few do, and time stays linear.
-        is_large = entry.time > group_time * (1 - _MOST_ROUNDING)
-        if neighbour and is_large and not entry.has_shape:
-            so_far = _summed(group, deepcopy(earlier))
-            spans = [_summed(group), so_far] if earlier else [so_far]
-            if any(_sums_up(entry, sums, neighbour) for sums in spans):
-                earlier, group, group_time = so_far, [], 0.0
-                continue
-        group.append(entry)
-        group_time, neighbour = group_time + entry.time, entry
-        yield entry
+class _Pass:
+    """Holds each row against the kernels that came before it.
 
+    A reading is a way in which a row adds up, with the signs that it has to spare.
+    """
 
-def _is_mean(entry: Entry, others: Sequence[Entry]) -> bool:
-    if entry.has_shape or not _is_label(entry, others[-1]):
-        return False
-    means = _summed(others)
-    for column in means.values():
-        column.plain = column.by_calls = column.plain / column.cells
-    return _sums_up(entry, means, others[-1], "mean")
+    def __init__(self, downwards: bool) -> None:
+        self.downwards = downwards
+        self.doubtful: set[int] = set()  # the lines that add up, and are one sign short
+        self._kept = RunningSums()
+        self._group_start = 0  # how many kernels came before the last total
+        self._starts = {0}  # the same for each total so far
 
+    def kernels(self, entries: Sequence[Entry]) -> list[Entry]:
+        for index, entry in enumerate(entries):
+            rows_left = len(entries) - 1 - index
+            is_candidate = index and not entry.has_shape
+            spare, how = self._best(entry, rows_left) if is_candidate else (-2, "")
+            if spare < 0:
+                self._kept.append(entry)
+            elif entry.name and not _says_total(entry):
+                _note(entry, f"is the {how} of the rows beside it, and was left out")
+            # Read upwards, a table that is sorted by time often adds up by chance.
+            if spare == -1 and (self.downwards or not rows_left):
+                self.doubtful.add(entry.row.line)
+            if spare >= 0:
+                self._group_start = len(self._kept.entries)
+            if spare >= -1:
+                self._starts.add(len(self._kept.entries))
+        return self._kept.entries
 
-def _summed(entries: Iterable[Entry], start: Sums | None = None) -> Sums:
-    sums = start or defaultdict(_Sum)
-    for entry in entries:
-        for field, figure in entry.figures.items():
-            sums[field].cells += 1
-            sums[field].plain += figure
-            sums[field].by_calls += figure * (entry.calls or 1)
-    return sums
+    def _best(self, entry: Entry, rows_left: int) -> tuple[int, str]:
+        readings = list(self._as_sum(entry))
+        if self.downwards and rows_left < _FOOTER and _is_words(entry.name):
+            readings += self._as_statistic(entry)
+        return max(readings, default=(-2, ""), key=lambda reading: reading[0])
 
+    def _as_sum(self, entry: Entry) -> Iterator[tuple[int, str]]:
+        """A group begins at the top or after a total, or else needs a sign more."""
+        kept, is_named = self._kept, _mentions_total(entry)
+        starts = {0, self._group_start}
+        nearest = kept.start_for(entry.time)
+        if is_named or nearest in self._starts or _is_label(entry, kept.entries[-1]):
+            starts.add(nearest)
+        for start in starts - {len(kept.entries)}:
+            if fit := kept.as_sum(entry, start):
+                spare = self._spare_signs(entry, fit) - (start not in self._starts)
+                yield 0 if is_named or not entry.name else spare, "sum"
 
-def _sums_up(entry: Entry, sums: Sums, neighbour: Entry, how: str = "sum") -> bool:
-    """Whether the row adds up, and not by chance. A note tells of any doubt."""
-    figures, rows = entry.figures, sums["time"].cells
-    errors = {field: sums[field].error(figure) for field, figure in figures.items()}
-    if any(errors[field] > _rounding(figures[field], rows) for field in figures):
-        return False
-    if _says_total(entry) or not entry.name:
-        return True
-    chance = prod(
-        max(errors[field], _last_place(figure) / 2) / figure
-        for field, figure in figures.items()
-        if figure
-    )
-    # That two rows are equal is far more common than that several add up.
-    is_copy = abs(entry.time - neighbour.time) <= errors["time"]
-    signs = (
-        any(sums[field].cells == rows and field not in figures for field in sums),
-        _is_label(entry, neighbour),
-        chance < _NO_CHANCE and not is_copy,
-    )
-    if sum(signs) > is_copy:
-        _note(entry, f"is the {how} of the rows beside it, and was left out")
-        return True
-    if not is_copy and entry.row is entry.row.table.rows[-1]:
-        _note(entry, "may be a total, but was counted; delete it if it is one")
-    return False
+    def _as_statistic(self, entry: Entry) -> Iterator[tuple[int, str]]:
+        """To follow a total is a sign here. To agree with one row's digits is none."""
+        count = len(self._kept.entries)
+        for how, statistic in _STATISTICS:
+            if count > 1 and (fit := self._kept.as_statistic(entry, statistic)):
+                spare = self._spare_signs(entry, fit._replace(chance=1))
+                if self._group_start == count:
+                    yield spare + 1, how
+                else:  # the others are figures of one row, which kernels often repeat
+                    yield spare - (how != "mean"), how
+
+    def _spare_signs(self, entry: Entry, fit: Fit) -> int:
+        neighbour = self._kept.entries[-1]
+        # That two rows are equal is far more common than that several add up.
+        is_copy = abs(entry.time - neighbour.time) <= fit.time_error + entry.time * 1e-9
+        is_exact = fit.chance < _NO_CHANCE and not is_copy
+        return fit.has_gap + _is_label(entry, neighbour) + is_exact - 1 - is_copy
 
 
 def _is_stale_total(entry: Entry) -> bool:
@@ -138,21 +106,21 @@ def _is_stale_total(entry: Entry) -> bool:
     return True
 
 
-def _rounding(figure: float, rows: int) -> float:
-    """How far a total may be off, if it and its rows are rounded to the same place."""
-    rounding = _last_place(figure) * (rows + 1) / 2
-    return min(max(rounding, figure * _LEAST_ROUNDING), figure * _MOST_ROUNDING)
-
-
-def _last_place(figure: float) -> float:
-    """What its last digit stands for: 0.01 for 2.25, and 1,000 for 3,000."""
-    return 10.0 ** int(Decimal(f"{figure:.9g}").normalize().as_tuple().exponent)
-
-
 def _says_total(entry: Entry) -> bool:
-    """Without a name, any cell may hold the word."""
-    texts = [entry.name] if entry.name else map(cell_text, entry.row.cells)
-    return any(_TOTAL.fullmatch(spelling(text[:20])) for text in texts)
+    return _mentions_total(entry) and any(
+        re.fullmatch(r"(grand|sub)?totals?", spelling(text)) for text in _labels(entry)
+    )
+
+
+def _mentions_total(entry: Entry) -> bool:
+    """As `attention_total` does, and `total_norm` does not."""
+    texts = [] if entry.has_shape else _labels(entry)
+    return any(re.search(r"totals?\b", text.lower()) for text in texts)
+
+
+def _labels(entry: Entry) -> list[str]:
+    """Without a name, any cell may hold the label."""
+    return [entry.name] if entry.name else list(map(cell_text, entry.row.cells))
 
 
 def _is_label(entry: Entry, neighbour: Entry) -> bool:

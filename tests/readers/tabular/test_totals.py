@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from rooflinedb.readers import read_report
-from rooflinedb.readers.tabular import totals
+from rooflinedb.readers.tabular import sums
 
 
 def read(header, rows):
@@ -33,10 +33,48 @@ def read(header, rows):
         "a,150,2,1|Zwischensumme,150,2,|b,50,2,3|Zwischensumme,50,2,|Summe,200,4,",
         "a,150,2,1|b,50,2,3|Total,200,4,|Mittelwert,100,2,2",
         "a,150,2,1|b,50,2,3|TOTAL,170,4,",
+        "a,150,2,1|b,50,2,3|Mittelwert,100,2,2|Summe,200,4,4",
+        "a,150,2,1|b,50,2,3|Total,200,4,4|Min,50,2,1|Max,150,2,3|Median,100,2,2",
+        "a,150,1,1|b,50,3,3|Gesamt,75,4,",
+        "a,150,2,1|b,50,2,3|Head Total,50,2,3|Total,200,4,4",
     ],
 )
 def test_a_summary_is_no_kernel(rows):
     assert read("name,time_us,calls,gflops", rows)[0] == "ab"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,100.1|b,101.2|attention_total,201.3|c,5|d,6|mlp_total,11|total,212.3",
+        "a,7|b,100|c,101|Attention subtotal,201|d,6|Total,214",
+        "a,7|b,100.123|c,101.456|Zwischensumme,201.579|d,6|Summe,214.579",
+        "a,3|Subtotal,3|b,1|c,4|Teil,5|d,9|Subtotal,9|Block,14|Total,17",
+        "a,1|b,4|Teil,5|c,9|d,2|Teil,11|Summe,16",
+    ],
+)
+def test_subtotals_wherever_their_groups_begin(rows):
+    assert read("name,time_us", rows)[0] == "abcd"
+
+
+def test_a_word_is_no_shape():
+    assert read("name,time_us,shape", "a,1,8|b,2,8|Total,3,all") == ("ab", [])
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ("a,1|b,2|c,3", 4),
+        ("a,10|b,20|fwd,30|c,7", 4),
+        ("Overall,200|Conv,120|Relu,30|Pool,50", 2),
+        ("Conv,120|Relu,30|Pool,60|Average,70", 5),
+        ("a,1|b,2|total,7", 4),
+    ],
+)
+def test_a_row_that_may_be_a_total_is_counted_and_named(rows, line):
+    names, [note] = read("name,time_us", rows)
+    assert len(names) == sum(len(row.split(",")[0]) for row in rows.split("|"))
+    assert note.startswith(f"Row {line} ") and "may be a total, but was" in note
 
 
 def test_subtotals_of_groups_above_them():
@@ -69,15 +107,13 @@ def test_only_an_evident_total_goes_without_a_word():
     assert read("name,time_us", "a,1|b,2|Total,3") == ("ab", [])
     [left_out] = read("name,time_us", "a,1|b,2|Summe,3")[1]
     assert left_out.startswith("Row 4 ('Summe') is the sum")
-    [counted] = read("name,time_us", "a,1|b,2|c,3")[1]
-    assert "may be a total, but was counted" in counted
 
 
 def test_the_work_grows_no_faster_than_the_rows(monkeypatch):
     looks = []
-    figures = totals.Entry.figures.fget
+    figures = sums.Entry.figures.fget
     counting = property(lambda entry: looks.append(entry) or figures(entry))
-    monkeypatch.setattr(totals.Entry, "figures", counting)
+    monkeypatch.setattr(sums.Entry, "figures", counting)
     groups = (f"a{i},1,1|b{i},2,1|Subtotal,3," for i in range(300))
     assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
     assert len(looks) < 10 * 900
