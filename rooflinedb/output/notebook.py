@@ -75,9 +75,12 @@ def html(result: Result) -> str:
 
 
 def figure(result: Result) -> "Figure":
-    """The result's roofline, or else its first chart."""
+    """The result's figure across runs, its roofline, or else its first chart."""
     from rooflinedb.output.charts import draw
+    from rooflinedb.output.charts.across import draw_across
 
+    if across := draw_across(result):
+        return across
     charts = [chart for part in _document(result).walk() for chart in part.charts]
     if not charts:
         raise OutputError(f"This {type(result).__name__} has no chart to draw.")

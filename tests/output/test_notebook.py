@@ -52,6 +52,26 @@ def test_plot_draws_the_roofline(db):
         db.bounds().plot()
 
 
+def test_plot_draws_times_across_runs(db):
+    bars = db.kernels(shape="*x*x65").plot().axes[0].patches
+    assert [bar.get_width() for bar in bars] == pytest.approx([10, 20])
+    history = db.history(hardware="h100", op="aten::mm")
+    for result, us in (
+        (history, history.runs[0].kernel_time_us),
+        (history.kernels[0], 20),
+    ):
+        [line] = result.plot().axes[0].lines
+        assert list(line.get_ydata()) == pytest.approx([us])
+
+
+def test_plot_draws_a_move_across_the_ridge(db):
+    for day, m in (("2030-01-01", 16), ("2030-01-02", 8192)):
+        report = write_folder(Path(day), [row(m=m, n=8192, k=8192, us=5000)])
+        db.ingest(report, model="grows", hardware="h100", date=day)
+    old, new = db.bounds().plot().axes[0].lines[0].get_xdata()
+    assert old < 1 < new
+
+
 def test_columns_of_unknown_numbers_are_numeric(db):
     frame = analysed([timed("lab::secret")]).to_frame()
     assert frame["headroom_us"].dtype == frame["flops"].dtype == float
