@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from statistics import fmean
 
-from rooflinedb.analysis.pooling import pool, pool_collectives
+from rooflinedb.analysis.pooling import grouped, pool, pool_collectives
 from rooflinedb.digests import digest
 from rooflinedb.errors import InputError
 from rooflinedb.records import Observation, Rank, Report, Timeline
@@ -45,7 +45,7 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
         steps=steps.pop() if len(steps) == 1 else None,
         ranks=count,
         each_rank=_each_rank(reports),
-        notes=(*notes, *_unlike(reports, rows)),
+        notes=(*notes, *_repeated(reports), *_unlike(reports, rows)),
     )
 
 
@@ -92,6 +92,16 @@ def _numbers(reports: Sequence[Report]) -> Sequence[int]:
         if len(set(numbers)) == len(reports):
             return numbers
     return range(len(reports))
+
+
+def _repeated(reports: Sequence[Report]) -> Iterator[str]:
+    for rank, alike in grouped(reports, lambda report: report.rank).items():
+        if rank is not None and alike[1:]:
+            yield (
+                f"{listing(sorted(report.source for report in alike))} each say that "
+                f"they are rank {rank}, but were counted and numbered as different "
+                "ranks. If one is a copy, or of other steps, leave it out."
+            )
 
 
 def _unlike(reports: Sequence[Report], rows: Sequence[Observation]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What every command does before its own work."""
 
+from collections import Counter
 from typing import Any
 
 from typer.core import TyperCommand
@@ -22,6 +23,15 @@ _TOP_CHOOSES_KERNELS = {"compare", "history"}
 
 class Command(TyperCommand):
     """A command that ignores no option in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Warns of an option that takes one value and was given several."""
+        _, _, in_order = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(in_order).items():
+            takes_one = not (option.multiple or getattr(option, "is_flag", True))
+            if times > 1 and takes_one:
+                warn(f"{option.opts[0]} was given {times} times; only the last counts.")
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         """Warns of each option that will have no effect, and runs the command."""

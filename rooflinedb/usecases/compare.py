@@ -1,7 +1,7 @@
 """Loads runs, stored or straight from their files, to show and to compare them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -67,6 +67,7 @@ def compare(
             renames = load_aliases(connection)
     for old, new in (aliases or {}).items():
         renames = with_alias(renames, old, new)
+    base = _warned(base, _idle_aliases(loaded, aliases or {}))
     results = (
         comparison.compare(base, c, renames, settings.compare_min_change)
         for c in candidates
@@ -82,6 +83,13 @@ def with_alias(aliases: Aliases, old: str, new: str) -> dict[str, str]:
             f"'{new}' already leads to '{old}', so this alias would be a circle."
         )
     return others | {old: new}
+
+
+def _idle_aliases(loaded: Sequence[RunAnalysis], aliases: Aliases) -> Iterator[str]:
+    ops = {kernel.op for analysis in loaded for kernel in analysis.kernels}
+    for old in aliases:
+        if old not in ops and old not in aliases.values():
+            yield f"No run has an op called '{old}', so its alias has no effect."
 
 
 def _load_all(

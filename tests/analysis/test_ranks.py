@@ -51,3 +51,9 @@ def test_a_ranks_number_is_stated_or_named_or_its_place(sources, stated, numbers
 def test_different_gpus_are_no_ranks_of_one_run():
     with pytest.raises(InputError, match="one kind of GPU, not H100, MI300X"):
         pool_ranks([report("a", device="MI300X"), report("b", device="H100")])
+
+
+def test_a_rank_that_is_there_twice_is_named():
+    reports = [report("a.json", rank=0), report("a.json.gz", rank=0)]
+    [note] = pool_ranks([*reports, report("b.json", rank=1)]).notes
+    assert "a.json.gz each say that they are rank 0" in note

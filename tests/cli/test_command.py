@@ -24,3 +24,11 @@ def test_an_option_without_effect_is_named(bare_cli, command, idle):
     store_series(Store("rooflinedb.sqlite"), [1, 1])
     lines = bare_cli(*shlex.split(command)).err.splitlines()
     assert [line.split()[1] for line in lines if "has no effect" in line] == idle
+
+
+def test_a_value_that_a_later_one_replaces_is_named(bare_cli):
+    store_series(Store("rooflinedb.sqlite"), [1, 1])
+    assert "--op was given 2 times" in bare_cli("kernels", "--op=a", "--op", "b").err
+    aliases = ["--alias", "a=b", "--alias", "c=d"]
+    warnings = bare_cli("compare", "n00", "n01", *aliases).err
+    assert "was given" not in warnings and "No run has an op called 'c'" in warnings
