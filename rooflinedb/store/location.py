@@ -14,7 +14,7 @@ from rooflinedb.settings import Settings
 _MEANT_FOR_A_SERVER = re.compile(
     r"""
       ^\w[\w+]+:/ | :// | (^|/)jdbc:                            # a URL
-    | ^[^/\\]+:[^/\\]*@                                         # one without a scheme
+    | (^|//|^postgres\w*/)[^/\\]+:[^/\\]*@                      # a mistyped one
     | \b(password|pwd)\s*=                                      # a connection string
     | \b(host|hostaddr|server|service|dbname|user)\s*=[^/\\]*$
     """,

@@ -31,6 +31,7 @@ def test_a_password_is_used_and_not_shown(given, password):
         "mysql://ci:s3cret@db/perf",
         "jdbc:postgresql://db/perf?user=ci&password=s3cret",
         "ci:s3cret@db/perf",
+        "postgresql//ci:s3cret@db/perf",
         "host=db dbname=perf password=s3cret",
         "host=/run/postgresql dbname=perf",
         "Server=db;Pwd=s3/cret",
