@@ -94,6 +94,12 @@ def test_a_rate_is_not_taken_for_work():
         assert bool(report.notes) == warned
 
 
+@pytest.mark.parametrize(("header", "warned"), [("GFLOPS", True), ("GFLOPs", False)])
+def test_flops_in_capitals_may_be_a_rate(header, warned):
+    Path("t.csv").write_text(f"name,time_ms,{header},mb\nk,100,900,1\n")
+    assert bool(read_report(Path("t.csv")).notes) == warned
+
+
 def test_the_sizes_of_a_product_show_a_rate():
     # 2·1000³ FLOPs are 2 GFLOP, and in 50 ms that is 40 GFLOP/s.
     header = "name,M,N,K,time_ms,gflops\nsgemm,1000,1000,1000,50"
@@ -120,5 +126,7 @@ def test_every_sheet_is_read_or_named():
     )
     report = read_report(path)
     assert {k.op: k.total_us for k in kernels_of(report)} == {"f": 1, "b": 2000}
-    assert "fwd, bwd were read together" in report.notes[-2]
-    assert report.notes[-1].endswith("the sheet copy, notes.")
+    together, repeats, untimed = report.notes[-3:]
+    assert "fwd, bwd were read together" in together
+    assert "repeating earlier kernels: the sheet copy." in repeats
+    assert untimed.endswith("the sheet notes.")

@@ -36,12 +36,14 @@ def read(path: Path) -> Report:
     book = open_book(path)
     rows: list[Observation] = []
     notes: list[str] = []
-    used = []
+    used, repeats = [], []
     for sheet, required in (_timed_sheets(book) or _unclear_sheets(book)).items():
         table = require_table(book, sheet, COLUMNS, required)
         found = _observations(table)
         # Kernels that are all there already are a copy, or those of another run.
-        if found and not (rows and _ids(found) <= _ids(rows)):
+        if found and _ids(found) <= _ids(rows):
+            repeats.append(sheet)
+        elif found:
             rows += found
             used.append(sheet)
             doubts = [*table.notes, *_doubts(table, found)]
@@ -51,7 +53,7 @@ def read(path: Path) -> Report:
         format="table",
         bytes_kind="given",
         observations=pool(rows),
-        notes=(*notes, *_sheet_notes(book, used)),
+        notes=(*notes, *_sheet_notes(book, used, repeats)),
     )
 
 
@@ -78,14 +80,17 @@ def _ids(rows: list[Observation]) -> set[str]:
     return {row.id for row in rows}
 
 
-def _sheet_notes(book: Book, used: list[str]) -> Iterator[str]:
+def _sheet_notes(book: Book, used: list[str], repeats: list[str]) -> Iterator[str]:
     if len(used) > 1:
         yield f"The sheets {listing(used)} were read together, as one run."
-    if unused := [s for s in book.names if s not in used and not is_blank(book, s)]:
+    if repeats:
         yield (
-            f"Left out, for having no further kernels with times: the sheet "
-            f"{listing(unused)}."
+            f"Left out, for repeating earlier kernels: the sheet {listing(repeats)}. "
+            "If it is another run, save it as a file of its own."
         )
+    others = [sheet for sheet in book.names if sheet not in (*used, *repeats)]
+    if unused := [sheet for sheet in others if not is_blank(book, sheet)]:
+        yield f"Left out, for having no timed kernels: the sheet {listing(unused)}."
 
 
 def _observations(table: Table) -> list[Observation]:

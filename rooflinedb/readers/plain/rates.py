@@ -27,7 +27,8 @@ def check_work(table: Table, rows: Sequence[Observation]) -> None:
             f"{table.where}: column '{header}' must hold the work of one call, but "
             f"looks like a rate: {proof}. {advice}"
         )
-    if spelling(header) == "tflops":
+    # FLOPs are counted, while FLOPS by custom means FLOP/s.
+    if spelling(header) == "tflops" or "FLOPS" in header:
         table.notes.append(
             f"Column '{header}' was read as the work of one call, not a rate. {advice}"
         )
