@@ -15,12 +15,7 @@ from xml.etree.ElementTree import XMLParser
 from rooflinedb.readers.limits import check_cells, check_size
 
 _CHUNK_BYTES = 2**18
-# Every capital becomes A and every digit 0, which leaves the form of a cell's address.
-_FORMS = bytes.maketrans(
-    (string.ascii_uppercase + string.digits + "'").encode(),
-    b"A" * 26 + b"0" * 10 + b'"',
-)
-_FAR = (b'r="AAA', b'r="AA00000', b'r="A00000', b'r="00000')
+_FAR_ADDRESS = re.compile(rb"""r=["'](?:[A-Z]{3}|[A-Z]*+\d{5})""")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]|\Z")
 _SHARING_CELL = re.compile(rb"""t=["']s["'][^<]*<[\w:]*v>\s*(\d{1,10})""")
 
@@ -108,10 +103,9 @@ def _may_reach_far(parts: zipfile.ZipFile, name: str) -> bool:
     """
     overlap = b""
     for chunk in _chunks(parts, name):
-        forms = overlap + chunk.translate(_FORMS)
-        if any(address in forms for address in _FAR):
+        if _FAR_ADDRESS.search(overlap + chunk):
             return True
-        overlap = forms[-16:]
+        overlap = chunk[-16:]
     return False
 
 
