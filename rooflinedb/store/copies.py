@@ -1,18 +1,17 @@
 """Copies of a whole database, and how to tell what a file is a copy of."""
 
-from contextlib import closing
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, inspect, select, text
+from sqlalchemy import Connection, inspect, select
 
 from rooflinedb.store import Store, migrate, schema
 from rooflinedb.store.connection import failures_of, open_engine, transaction
 from rooflinedb.store.location import Location
 
 _ROWS_AT_ONCE = 5000
-_LAST_ID = text("SELECT seq FROM sqlite_sequence WHERE name = 'runs'")
 
 
 class Identity(NamedTuple):
@@ -22,22 +21,12 @@ class Identity(NamedTuple):
     writes: int
 
 
-class RunMark(NamedTuple):
-    """Enough of a run to know it by."""
-
-    digest: str
-    label: str
-    model: str
-    hardware: str
-    date: datetime
-
-
 class Lineage(NamedTuple):
     """What tells one database from another, in any format."""
 
     identity: Identity | None  # format 0001 has none
-    runs: dict[int, RunMark]  # by id, as they were stored
-    last_id: int  # the highest that a run ever had, since none is given twice
+    runs: list[tuple[object, ...]]  # enough of each to know it by, as they were stored
+    copied_at: int | None = None  # its writes, when `db backup` made it
 
 
 def copy_database(store: Store, target: Path) -> None:
@@ -53,13 +42,27 @@ def copy_database(store: Store, target: Path) -> None:
 
 def lineage_of(location: Location) -> Lineage:
     """Reads a SQLite file as it is, without upgrading an older format."""
+    with _as_it_is(location, write=False) as connection:
+        if migrate.stored_revision(connection, location) is None:
+            return Lineage(None, [])
+        mark = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
+        copied_at = mark - 1 if mark else None  # every other file has 0 there
+        return Lineage(_identity(connection), _runs(connection), copied_at)
+
+
+def mark_as_copy(location: Location) -> None:
+    """Notes the count of writes in the file's header, where no write changes it."""
+    with _as_it_is(location, write=True) as connection:
+        if identity := _identity(connection):
+            connection.exec_driver_sql(f"PRAGMA user_version = {identity.writes + 1:d}")
+
+
+@contextmanager
+def _as_it_is(location: Location, write: bool) -> Iterator[Connection]:
     engine = open_engine(location)
     try:
-        with transaction(engine, location, write=False) as connection:
-            if migrate.stored_revision(connection, location) is None:
-                return Lineage(None, {}, 0)
-            last_id = connection.scalar(_LAST_ID) or 0
-            return Lineage(_identity(connection), _runs(connection), last_id)
+        with transaction(engine, location, write=write) as connection:
+            yield connection
     finally:
         engine.dispose()
 
@@ -81,7 +84,7 @@ def _identity(connection: Connection) -> Identity | None:
     return Identity(row.uuid, row.writes) if row else None
 
 
-def _runs(connection: Connection) -> dict[int, RunMark]:
+def _runs(connection: Connection) -> list[tuple[object, ...]]:
     runs = schema.runs.c
-    query = select(runs.id, *(runs[name] for name in RunMark._fields)).order_by(runs.id)
-    return {run_id: RunMark(*mark) for run_id, *mark in connection.execute(query)}
+    known_by = select(runs.digest, runs.label, runs.model, runs.hardware, runs.date)
+    return [tuple(row) for row in connection.execute(known_by.order_by(runs.id))]

@@ -6,7 +6,7 @@ from pathlib import Path
 from rooflinedb.errors import DatabaseError, OutputError
 from rooflinedb.files import whole_file
 from rooflinedb.store import Store
-from rooflinedb.store.copies import Lineage, copy_database, lineage_of
+from rooflinedb.store.copies import Lineage, copy_database, lineage_of, mark_as_copy
 from rooflinedb.store.integrity import structural_faults
 from rooflinedb.store.location import Location
 
@@ -31,13 +31,14 @@ def backup(store: Store, target: Path, overwrite: bool = False) -> None:
             )
         # Asked even with `overwrite`: opening the file settles a journal that a crash
         # left beside it, which would otherwise be applied to the new copy.
-        objection = _objection(lineage_of(Location.parse(draft)), place, source)
+        objection = _objection(lineage_of(Location.parse(draft)), place)
         if objection and not overwrite:
             raise OutputError(
                 f"{target} {objection}, and was left as it is. Are the arguments "
                 "swapped? --db is what to copy, and FILE where to. --replace "
                 "overwrites it all the same."
             )
+        mark_as_copy(Location.parse(draft))
 
 
 def _first_fault(file: Path) -> str | None:
@@ -48,7 +49,7 @@ def _first_fault(file: Path) -> str | None:
         return "The file is damaged: restore it from a backup."
 
 
-def _objection(ours: Lineage, place: Location, source: Path | None) -> str | None:
+def _objection(ours: Lineage, place: Location) -> str | None:
     """What speaks against replacing whatever is there with our copy."""
     if not (place.file and place.file.exists()):
         return None
@@ -61,20 +62,11 @@ def _objection(ours: Lineage, place: Location, source: Path | None) -> str | Non
             return "holds another database"
         if theirs.identity.writes > ours.identity.writes:
             return "holds a newer state of this database"
-        # A server is never a copy, so only a file can have gone its own way.
-        if source and _has_other_runs(theirs, ours):
-            return "holds runs that this copy of the database never had"
+        if theirs.copied_at is None and ours.copied_at is not None:
+            return "is the original, and this database a copy of it"
+        if theirs.copied_at not in (None, theirs.identity.writes):
+            return "has been written to since it was made"
     # A copy in format 0001 is known by its last run, since `prune` spares the newest.
-    elif theirs.runs and theirs.runs[max(theirs.runs)] not in ours.runs.values():
+    elif theirs.runs and theirs.runs[-1] not in ours.runs:
         return "holds another database, or a newer state of this one"
     return None
-
-
-def _has_other_runs(theirs: Lineage, ours: Lineage) -> bool:
-    """Whether they gave an id to a run, and we to none or to another."""
-    # A run that is edited keeps its digest, and one that is replaced its label.
-    return theirs.last_id > ours.last_id or any(
-        our.digest != their.digest and our.label != their.label
-        for run_id, their in theirs.runs.items()
-        if (our := ours.runs.get(run_id))
-    )

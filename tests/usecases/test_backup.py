@@ -60,10 +60,22 @@ def test_a_much_used_copy_does_not_replace_runs_that_it_never_had(added_to_copy)
     backup(live, COPY)
     copy = Store(COPY)
     store_series(live, [2], first=1)
-    store_series(copy, [3] * added_to_copy, first=2)
+    store_series(copy, [3] * added_to_copy, first=1)
     for _ in range(5):
         edit.accept(copy, run, "meant")
-    refused(copy, Path("live.sqlite"), "never had")
+    refused(copy, Path("live.sqlite"), "is the original")
+    for _ in range(10):
+        edit.accept(live, run, "meant")
+    refused(live, COPY, "has been written to")
+
+
+def test_a_restored_database_is_backed_up_as_before():
+    store_series(Store("lost.sqlite"), [1])
+    backup(Store("lost.sqlite"), COPY)
+    backup(Store(COPY), Path("live.sqlite"))
+    store_series(live := Store("live.sqlite"), [2], first=1)
+    backup(live, COPY)
+    assert len(runs_in(COPY)) == 2
 
 
 def test_a_file_that_is_no_database_stays_unless_it_is_empty(store):
