@@ -1,8 +1,8 @@
 """What every table of kernels has: rows that people added, and times."""
 
+import re
 from typing import cast
 
-from rooflinedb.decimals import BLANKS
 from rooflinedb.errors import InputError
 from rooflinedb.readers.tabular.sums import Entry
 from rooflinedb.readers.tabular.table import Row, Table
@@ -13,6 +13,7 @@ from rooflinedb.text import shorten
 _TIMES = ("total_us", "mean_us")
 _SPREAD = ("median_us", "std_us", "min_us", "max_us")
 _SHAPES = ("shape", "input_dims", "k")
+_SIZES = re.compile(r"[\d(\[]")  # a total may say `all` or `*` for its shape
 _MOST_CALLS = 2**53  # up to here, a stored count is exact
 
 
@@ -48,13 +49,8 @@ def _have_shapes(table: Table) -> list[bool]:
     shaped = [False] * len(table.rows)
     for field in table.columns.keys() & _SHAPES:
         cells = zip(shaped, table.texts(field), strict=True)
-        shaped = [known or _is_shape(text) for known, text in cells]
+        shaped = [known or bool(_SIZES.search(text)) for known, text in cells]
     return shaped
-
-
-def _is_shape(text: str) -> bool:
-    """A total may say `all` there."""
-    return not (text.isalpha() or text.lower() in BLANKS)
 
 
 def timings(table: Table) -> list[Timing]:

@@ -50,6 +50,9 @@ def test_a_summary_is_no_kernel(rows):
         "a,7|b,100|c,101|Attention subtotal,201|d,6|Total,214",
         "a,7|b,100.123|c,101.456|Zwischensumme,201.579|d,6|Summe,214.579",
         "a,3|Subtotal,3|b,1|c,4|Teil,5|d,9|Subtotal,9|Block,14|Total,17",
+        "Subtotal,43|a,12|b,31|Subtotal,38|c,20|d,18|Gesamt,81",
+        "Attention,43|a,12|b,31|Feed forward,38|c,20|d,18|Total,81",
+        "a,41|b,23|c,6|d,2|Total,72|AVERAGE,18",
         "a,1|b,4|Teil,5|c,9|d,2|Teil,11|Summe,16",
     ],
 )
@@ -57,8 +60,14 @@ def test_subtotals_wherever_their_groups_begin(rows):
     assert read("name,time_us", rows)[0] == "abcd"
 
 
-def test_a_word_is_no_shape():
-    assert read("name,time_us,shape", "a,1,8|b,2,8|Total,3,all") == ("ab", [])
+@pytest.mark.parametrize("shape", ["all", "all shapes", "*"])
+def test_words_are_no_shape(shape):
+    assert read("name,time_us,shape", f"a,1,8|b,2,8|Total,3,{shape}") == ("ab", [])
+
+
+def test_an_unknown_figure_under_the_total_is_named():
+    [note] = read("name,time_us", "a,1|b,7|Total,8|Std dev,4.2")[1]
+    assert note.startswith("Row 5 ('Std dev') may be a total")
 
 
 @pytest.mark.parametrize(
@@ -69,6 +78,7 @@ def test_a_word_is_no_shape():
         ("Overall,200|Conv,120|Relu,30|Pool,50", 2),
         ("Conv,120|Relu,30|Pool,60|Average,70", 5),
         ("a,1|b,2|total,7", 4),
+        ("a,1|b,7|avg,4", 4),
     ],
 )
 def test_a_row_that_may_be_a_total_is_counted_and_named(rows, line):
@@ -92,6 +102,8 @@ def test_subtotals_of_groups_above_them():
         ("name,time_us,mb", "a,10,1|b,10,"),
         ("name,time_us,shape", "a,10,8|b,20,8|Total,30,8"),
         ("name,time_us", "k1,1.024|k2,1.024|k4,2.048|k8,4.096|k16,8.192"),
+        ("name,time_ms", "Conv,4.21|BatchNorm,2.13|MaxPool,1.24|Relu,0.61|Add,0.22"),
+        ("name,time_us", "allreduce,128.8|Memset,126.2|softmax,95.3|norm,31"),
         ("name,time_us", "a,0|b,0|c,0|d,0"),
         ("name,time_ms,mib", "a,10,1|b,20,1|c,30,2"),
         ("name,time_us", "a,812.4471|b,812.4471|c,3.1"),
