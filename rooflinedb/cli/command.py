@@ -27,9 +27,10 @@ class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Warns of an option that takes one value and was given several."""
         _, _, in_order = self.make_parser(ctx).parse_args(list(args))
-        for option, times in Counter(in_order).items():
+        # --db may also stand before the command, so `main` counts it.
+        for option, times in Counter(o for o in in_order if o.name != "db").items():
             takes_one = not (option.multiple or getattr(option, "is_flag", True))
-            if times > 1 and takes_one:
+            if times > 1 and takes_one and not ctx.resilient_parsing:
                 warn(f"{option.opts[0]} was given {times} times; only the last counts.")
         return super().parse_args(ctx, args)
 

@@ -29,6 +29,8 @@ def test_an_option_without_effect_is_named(bare_cli, command, idle):
 def test_a_value_that_a_later_one_replaces_is_named(bare_cli):
     store_series(Store("rooflinedb.sqlite"), [1, 1])
     assert "--op was given 2 times" in bare_cli("kernels", "--op=a", "--op", "b").err
+    twice = bare_cli("--db", "x", "runs", "--db", "rooflinedb.sqlite").err
+    assert twice.count("--db was given 2 times") == 1
     aliases = ["--alias", "a=b", "--alias", "c=d"]
     warnings = bare_cli("compare", "n00", "n01", *aliases).err
     assert "was given" not in warnings and "No run has an op called 'c'" in warnings
