@@ -1,6 +1,7 @@
 """Figures of the results that span runs. Only a notebook asks for them."""
 
 from collections.abc import Sequence
+from math import isnan
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -56,6 +57,9 @@ def _ridge_crossings(found: Bounds) -> Figure:
         old, new = _over_ridge(change.old), _over_ridge(change.kernel)
         head = ">" if change.after == "compute" else "<"
         axes.plot([old, new], [row, row], color=BLUE, marker=head, markevery=[1])
+        if isnan(old + new):
+            words = f" {change.before} to {change.after}; one has no intensity"
+            axes.annotate(words, (1, row), va="center")
     axes.axvline(1, color=GREY)
     axes.set(xscale="log", xlabel="Intensity ÷ ridge: compute-bound above 1")
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -73,9 +77,9 @@ def _over_ridge(kernel: Kernel) -> float:
 def _rows(kernels: Sequence[tuple[Run, Kernel]], of: int) -> tuple[Figure, Axes]:
     count = len(kernels)
     figure, axes = canvas(
-        WIDE, _ROW * count + 1, left=5.6, right=0.8, top=0.35, bottom=0.55
+        WIDE, _ROW * count + 1, left=6.4, right=0.8, top=0.35, bottom=0.55
     )
-    names = [f"{shorten(brief(k), 40)} in {shorten(r.name, 34)}" for r, k in kernels]
+    names = [f"{brief(k)} in {shorten(r.name, 34)}" for r, k in kernels]
     axes.set_yticks(range(count), names)
     axes.set_ylim(count - 0.5, -0.5)
     if of > count:
