@@ -19,7 +19,7 @@ from rooflinedb.records import Result, Run
 from rooflinedb.text import shorten
 
 _MOST_ROWS = 20
-_ROW = 0.3  # inches
+_ROW = 0.42  # inches, for two lines of text
 
 
 def draw_across(result: Result) -> Figure | None:
@@ -77,9 +77,9 @@ def _over_ridge(kernel: Kernel) -> float:
 def _rows(kernels: Sequence[tuple[Run, Kernel]], of: int) -> tuple[Figure, Axes]:
     count = len(kernels)
     figure, axes = canvas(
-        WIDE, _ROW * count + 1, left=6.4, right=0.8, top=0.35, bottom=0.55
+        WIDE, _ROW * count + 1, left=5.4, right=0.8, top=0.35, bottom=0.55
     )
-    names = [f"{brief(k)} in {shorten(r.name, 34)}" for r, k in kernels]
+    names = [f"{brief(kernel)}\n{shorten(run.name, 60)}" for run, kernel in kernels]
     axes.set_yticks(range(count), names)
     axes.set_ylim(count - 0.5, -0.5)
     if of > count:
