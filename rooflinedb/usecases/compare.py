@@ -67,7 +67,7 @@ def compare(
             renames = load_aliases(connection)
     for old, new in (aliases or {}).items():
         renames = with_alias(renames, old, new)
-    base = _warned(base, _idle_aliases(loaded, aliases or {}))
+    base = _warned(base, _idle_aliases(loaded, aliases or (), renames))
     results = (
         comparison.compare(base, c, renames, settings.compare_min_change)
         for c in candidates
@@ -85,10 +85,12 @@ def with_alias(aliases: Aliases, old: str, new: str) -> dict[str, str]:
     return others | {old: new}
 
 
-def _idle_aliases(loaded: Sequence[RunAnalysis], aliases: Aliases) -> Iterator[str]:
-    ops = {kernel.op for analysis in loaded for kernel in analysis.kernels}
-    for old in aliases:
-        if old not in ops and old not in aliases.values():
+def _idle_aliases(
+    loaded: Sequence[RunAnalysis], given: Iterable[str], renames: Aliases
+) -> Iterator[str]:
+    for old in given:
+        ops = (kernel.op for analysis in loaded for kernel in analysis.kernels)
+        if old not in renames.values() and old not in ops:
             yield f"No run has an op called '{old}', so its alias has no effect."
 
 

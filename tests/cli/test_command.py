@@ -34,3 +34,9 @@ def test_a_value_that_a_later_one_replaces_is_named(bare_cli):
     aliases = ["--alias", "a=b", "--alias", "c=d"]
     warnings = bare_cli("compare", "n00", "n01", *aliases).err
     assert "was given" not in warnings and "No run has an op called 'c'" in warnings
+
+
+def test_an_alias_may_go_on_from_a_stored_one(bare_cli):
+    store_series(Store("rooflinedb.sqlite"), [1, 1])
+    bare_cli("alias", "aten::mm", "b")
+    assert "no effect" not in bare_cli("compare", "n00", "n01", "--alias", "b=c").err
