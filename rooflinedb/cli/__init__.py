@@ -15,9 +15,9 @@ import typer
 
 from rooflinedb import progress
 from rooflinedb.cli.bars import bar
-from rooflinedb.cli.command import Command
+from rooflinedb.cli.command import Command, warn_if_repeated
 from rooflinedb.cli.options import Db
-from rooflinedb.cli.output import FAILED, USAGE, error, warn
+from rooflinedb.cli.output import FAILED, USAGE, error
 from rooflinedb.errors import OptionError, RooflineError
 from rooflinedb.version import __version__
 
@@ -100,8 +100,7 @@ def main() -> None:
     if _has_stray_url(sys.argv[1:]):
         error("A database URL belongs after --db, or is the source of `db merge`.")
         sys.exit(USAGE)
-    if (times := sum(word.partition("=")[0] == "--db" for word in sys.argv)) > 1:
-        warn(f"--db was given {times} times; only the last counts.")
+    warn_if_repeated("--db", sum(word.partition("=")[0] == "--db" for word in sys.argv))
     # NumPy's thread pool takes longer to start than any of our sums take to run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and rows make many objects and next to no cycles; collect less often.

@@ -21,6 +21,12 @@ _OVERRULED_BY = {
 _TOP_CHOOSES_KERNELS = {"compare", "history"}
 
 
+def warn_if_repeated(flag: str, times: int) -> None:
+    """For an option that takes one value."""
+    if times > 1:
+        warn(f"{flag} was given {times} times; only the last counts.")
+
+
 class Command(TyperCommand):
     """A command that ignores no option in silence."""
 
@@ -30,8 +36,8 @@ class Command(TyperCommand):
         # --db may also stand before the command, so `main` counts it.
         for option, times in Counter(o for o in in_order if o.name != "db").items():
             takes_one = not (option.multiple or getattr(option, "is_flag", True))
-            if times > 1 and takes_one and not ctx.resilient_parsing:
-                warn(f"{option.opts[0]} was given {times} times; only the last counts.")
+            if takes_one and not ctx.resilient_parsing:
+                warn_if_repeated(option.opts[0], times)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
