@@ -4,7 +4,6 @@ import re
 from typing import cast
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.sums import Entry
 from rooflinedb.readers.tabular.table import Row, Table
 from rooflinedb.readers.tabular.totals import without_totals
 from rooflinedb.records import Timing
@@ -24,10 +23,7 @@ def keep_kernels(table: Table) -> None:
     table.keep([row for row, us in rows if us is not None or not _is_remark(row)])
     shaped = _have_shapes(table)
     if not all(shaped):
-        times = (figure or 0 for figure in table.figures(time))
-        amounts = map(table.figures, ("calls", "flops", "bytes"))
-        entries = map(Entry, table.rows, table.texts("op"), shaped, times, *amounts)
-        table.keep([entry.row for entry in without_totals(list(entries))])
+        table.keep(without_totals(table, shaped))
     if "" in (names := table.texts("op")):
         table.rows[names.index("")].fail("op", "the name is missing")
 
@@ -65,6 +61,8 @@ def timings(table: Table) -> list[Timing]:
 
 
 def _calls(row: Row, count: float | None) -> float:
+    if count is None:
+        row.fail("calls", "the number of calls is missing")
     if not count:
         row.fail("calls", "the number of calls must be above zero")
     if count > _MOST_CALLS:

@@ -1,16 +1,17 @@
+import random
 from pathlib import Path
 
 import pytest
 
 from rooflinedb.readers import read_report
-from rooflinedb.readers.tabular import sums
+from rooflinedb.readers.tabular.totals import sums
 
 
 def read(header, rows):
     Path("t.csv").write_text("\n".join([header, *rows.split("|"), ""]), "utf-8")
     report = read_report(Path("t.csv"))
     names = "".join(sorted(row.op for row in report.observations))
-    return names, [note for note in report.notes if note.startswith("Row")]
+    return names, [note for note in report.notes if ": row " in note]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,10 @@ def read(header, rows):
         "a,150,2,1|b,50,2,3|Mittelwert,100,2,2|Summe,200,4,4",
         "a,150,2,1|b,50,2,3|Total,200,4,4|Min,50,2,1|Max,150,2,3|Median,100,2,2",
         "a,150,1,1|b,50,3,3|Gesamt,75,4,",
+        "a,160,2,1|b,40,2,4|Geomean,80,2,2",
+        "Mittelwert,100,2,2|a,150,2,1|b,50,2,3",
+        "a,150,2,1|b,50,2,3|Min,50,2,1|Max,150,2,3|Mean,100,2,2|Summe,200,4,4",
+        "a,650.2,2,1|b,67.3,2,3|Gesamt,717.5,1,",
         "a,150,2,1|b,50,2,3|Head Total,50,2,3|Total,200,4,4",
     ],
 )
@@ -54,6 +59,8 @@ def test_a_summary_is_no_kernel(rows):
         "Attention,43|a,12|b,31|Feed forward,38|c,20|d,18|Total,81",
         "a,41|b,23|c,6|d,2|Total,72|AVERAGE,18",
         "a,1|b,4|Teil,5|c,9|d,2|Teil,11|Summe,16",
+        "Vorwärts,7|a,7|Rückwärts,38|b,20|c,15|d,3|Gesamt,45",
+        "a,10.123|part,10.123|b,95.512|c,87.004|d,1.251|part,183.767|all,193.890",
     ],
 )
 def test_subtotals_wherever_their_groups_begin(rows):
@@ -67,7 +74,7 @@ def test_words_are_no_shape(shape):
 
 def test_an_unknown_figure_under_the_total_is_named():
     [note] = read("name,time_us", "a,1|b,7|Total,8|Std dev,4.2")[1]
-    assert note.startswith("Row 5 ('Std dev') may be a total")
+    assert note.startswith("Counted, though no total includes it: row 5 ('Std dev').")
 
 
 @pytest.mark.parametrize(
@@ -84,13 +91,16 @@ def test_an_unknown_figure_under_the_total_is_named():
 def test_a_row_that_may_be_a_total_is_counted_and_named(rows, line):
     names, [note] = read("name,time_us", rows)
     assert len(names) == sum(len(row.split(",")[0]) for row in rows.split("|"))
-    assert note.startswith(f"Row {line} ") and "may be a total, but was" in note
+    assert note.startswith(f"Counted, though it may be a total: row {line} (")
 
 
 def test_subtotals_of_groups_above_them():
     rows = "Vorwärts,30,|a,10,1|b,20,1|Rückwärts,7,|c,3,1|d,4,1"
     names, notes = read("name,time_us,gflops", rows)
-    assert names == "abcd" and len(notes) == 2
+    assert names == "abcd"
+    assert notes == [
+        "Left out, for summing up other rows: row 2 ('Vorwärts'), row 5 ('Rückwärts')."
+    ]
 
 
 @pytest.mark.parametrize(
@@ -118,14 +128,42 @@ def test_a_kernel_is_no_summary(header, rows):
 def test_only_an_evident_total_goes_without_a_word():
     assert read("name,time_us", "a,1|b,2|Total,3") == ("ab", [])
     [left_out] = read("name,time_us", "a,1|b,2|Summe,3")[1]
-    assert left_out.startswith("Row 4 ('Summe') is the sum")
+    assert left_out == "Left out, for summing up other rows: row 4 ('Summe')."
+    [stale] = read("name,time_us", "a,1|b,2|Total,7")[1]
+    assert stale == "Left out as a total, though it does not add up: row 4 ('Total')."
+
+
+def test_a_label_among_capitalised_names():
+    rows = "Conv,120|Relu,30|MaxPool,50|All layers,200"
+    assert read("name,time_us", rows)[0] == "ConvMaxPoolRelu"
+
+
+def test_a_total_proves_a_kernel_that_adds_up_by_chance():
+    assert read("name,time_us", "a,5|Copy,5|b,7|Total,17") == ("Copyab", [])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_simulated_groups_leave_their_kernels(seed):
+    dice = random.Random(seed)
+    subtotal, total = dice.choice(
+        [("Subtotal", "Total"), ("Teil", "合计"), ("p", "all")]
+    )
+    is_above, rows, times = seed % 2, [], []
+    for _ in range(dice.randint(2, 5)):
+        group = [round(dice.uniform(10, 900), 3) for _ in range(dice.randint(2, 6))]
+        lines = [f"k{len(times) + i:02},{time}" for i, time in enumerate(group)]
+        lines.insert(0 if is_above else len(lines), f"{subtotal},{sum(group):.3f}")
+        rows += lines
+        times += group
+    names, _ = read("name,time_us", "|".join([*rows, f"{total},{sum(times):.3f}"]))
+    assert names == "".join(f"k{index:02}" for index in range(len(times)))
 
 
 def test_the_work_grows_no_faster_than_the_rows(monkeypatch):
-    looks = []
-    figures = sums.Entry.figures.fget
-    counting = property(lambda entry: looks.append(entry) or figures(entry))
-    monkeypatch.setattr(sums.Entry, "figures", counting)
+    looks, agreement = [], sums._agreement
+    monkeypatch.setattr(
+        sums, "_agreement", lambda *rows: looks.append(1) or agreement(*rows)
+    )
     groups = (f"a{i},1,1|b{i},2,1|Subtotal,3," for i in range(300))
     assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
     assert len(looks) < 10 * 900
