@@ -21,11 +21,18 @@ class Identity(NamedTuple):
     writes: int
 
 
+class KnownRun(NamedTuple):
+    """Enough of a run to know it by, as it was stored."""
+
+    digest: str
+    name: tuple[object, ...]
+
+
 class Lineage(NamedTuple):
     """What tells one database from another, in any format."""
 
     identity: Identity | None  # format 0001 has none
-    runs: list[tuple[object, ...]]  # enough of each to know it by, as they were stored
+    runs: dict[int, KnownRun]  # by id
     copied_at: int | None = None  # its writes, when `db backup` made it
 
 
@@ -44,7 +51,7 @@ def lineage_of(location: Location) -> Lineage:
     """Reads a SQLite file as it is, without upgrading an older format."""
     with _as_it_is(location, write=False) as connection:
         if migrate.stored_revision(connection, location) is None:
-            return Lineage(None, [])
+            return Lineage(None, {})
         mark = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
         copied_at = mark - 1 if mark else None  # every other file has 0 there
         return Lineage(_identity(connection), _runs(connection), copied_at)
@@ -84,7 +91,7 @@ def _identity(connection: Connection) -> Identity | None:
     return Identity(row.uuid, row.writes) if row else None
 
 
-def _runs(connection: Connection) -> list[tuple[object, ...]]:
+def _runs(connection: Connection) -> dict[int, KnownRun]:
     runs = schema.runs.c
-    known_by = select(runs.digest, runs.label, runs.model, runs.hardware, runs.date)
-    return [tuple(row) for row in connection.execute(known_by.order_by(runs.id))]
+    query = select(runs.id, runs.digest, runs.label, runs.model, runs.hardware)
+    return {row.id: KnownRun(row.digest, row[2:]) for row in connection.execute(query)}

@@ -6,8 +6,14 @@ from pathlib import Path
 from rooflinedb.errors import DatabaseError, OutputError
 from rooflinedb.files import whole_file
 from rooflinedb.store import Store
-from rooflinedb.store.copies import Lineage, copy_database, lineage_of, mark_as_copy
-from rooflinedb.store.integrity import structural_faults
+from rooflinedb.store.copies import (
+    KnownRun,
+    Lineage,
+    copy_database,
+    lineage_of,
+    mark_as_copy,
+)
+from rooflinedb.store.integrity import structural_faults, unbalanced_runs
 from rooflinedb.store.location import Location
 
 
@@ -44,7 +50,11 @@ def backup(store: Store, target: Path, overwrite: bool = False) -> None:
 def _first_fault(file: Path) -> str | None:
     try:
         with closing(Store(file)) as copy, copy.reading() as connection:
-            return next(iter(structural_faults(connection)), None)
+            faults = structural_faults(connection) or [
+                f"The kernels of {label} do not add up to the run."
+                for label in unbalanced_runs(connection)
+            ]
+            return next(iter(faults), None)
     except DatabaseError:  # too damaged even to be checked
         return "The file is damaged: restore it from a backup."
 
@@ -66,7 +76,17 @@ def _objection(ours: Lineage, place: Location) -> str | None:
             return "is the original, and this database a copy of it"
         if theirs.copied_at not in (None, theirs.identity.writes):
             return "has been written to since it was made"
-    # A copy in format 0001 is known by its last run, since `prune` spares the newest.
-    elif theirs.runs and theirs.runs[-1] not in ours.runs:
+        if any(_is_another(run, ours.runs.get(n)) for n, run in theirs.runs.items()):
+            return "holds runs that this database never had"
+    # A file without our mark is known by its last run, since `prune` spares the newest.
+    last = theirs.runs.get(max(theirs.runs, default=0))
+    if last and theirs.copied_at is None and last not in ours.runs.values():
         return "holds another database, or a newer state of this one"
     return None
+
+
+def _is_another(theirs: KnownRun, ours: KnownRun | None) -> bool:
+    """For two runs with one id. A run may be renamed, or replaced under its name."""
+    return (
+        ours is not None and ours.digest != theirs.digest and ours.name != theirs.name
+    )

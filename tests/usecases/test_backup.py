@@ -105,6 +105,40 @@ def test_a_damaged_database_does_not_replace_its_backup(table):
     assert len(runs_in(live)) == 5
 
 
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("delete from measurements where run_id = 2", "n01 do not add up"),
+        ("update measurements set total_us = 1e9 where run_id = 1", "n00 do not add"),
+        ("drop table sites", "table sites is missing"),
+    ],
+)
+def test_a_database_with_lost_rows_does_not_replace_its_backup(damage, cause):
+    store_series(live := Store("live.sqlite"), [1, 1])
+    backup(live, COPY)
+    with closing(sqlite3.connect("live.sqlite")) as raw, raw:
+        raw.execute(damage)
+    refused(live, COPY, cause, DatabaseError)
+
+
+def test_two_databases_that_grew_from_one_file_keep_their_own_runs():
+    [run] = store_series(live := Store("live.sqlite"), [1])
+    store_series(Store(shutil.copy("live.sqlite", COPY)), [2], first=1)
+    for _ in range(3):
+        edit.accept(live, run, "meant")
+    refused(live, COPY, "or a newer state")
+
+
+def test_a_restored_database_keeps_the_backup_of_the_runs_that_it_lost():
+    store_series(live := Store("live.sqlite"), [1])
+    backup(live, Path("monday.sqlite"))
+    store_series(live, [2], first=1)
+    backup(live, COPY)
+    backup(Store("monday.sqlite"), Path("restored.sqlite"))
+    store_series(restored := Store("restored.sqlite"), [3, 4], first=2)
+    refused(restored, COPY, "runs that this database never had")
+
+
 def test_a_backup_in_format_0001_is_known_by_its_last_run():
     live = Store(shutil.copy(FORMAT_0001, "live.sqlite"))
     runs = sorted(list_runs(live, Where()), key=lambda run: run.id)
