@@ -88,7 +88,12 @@ def _has_stray_url(words: list[str]) -> bool:
         if word.startswith(schemes) and before != "--db"
     ]
     allowed = 1 if ("db", "merge") in pairwise(words) else 0
-    return len(stray) > allowed
+    # Without quotes, `--db host=db password=x` is a database and a stray word.
+    is_unquoted = any(
+        "=" in before and word.startswith("password=")
+        for before, word in pairwise(words)
+    )
+    return len(stray) > allowed or (is_unquoted and "--db" in words)
 
 
 def main() -> None:
@@ -98,7 +103,7 @@ def main() -> None:
             # An ASCII terminal is no reason to fail.
             stream.reconfigure(errors="replace")
     if _has_stray_url(sys.argv[1:]):
-        error("A database URL belongs after --db, or is the source of `db merge`.")
+        error("A database is one URL, after --db or as the source of `db merge`.")
         sys.exit(USAGE)
     warn_if_repeated("--db", sum(word.partition("=")[0] == "--db" for word in sys.argv))
     # NumPy's thread pool takes longer to start than any of our sums take to run.

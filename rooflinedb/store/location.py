@@ -14,8 +14,9 @@ from rooflinedb.settings import Settings
 _MEANT_FOR_A_SERVER = re.compile(
     r"""
       ^\w[\w+]+:/ | :// | (^|/)jdbc:                            # a URL
-    | (^|//|^postgres\w*/)[^/\\]+:[^/\\]*@                      # a mistyped one
-    | \b(password|pwd)\s*=                                      # a connection string
+    | (^|//|^postgres\w*/)[^/\\]+:([^/\\].*)?@                  # a mistyped one
+    | ^[^:]+:(\d+|\*):[^:]+:[^:]+:                              # a line of .pgpass
+    | (password|\bpwd)\s*=                                      # a connection string
     | \b(host|hostaddr|server|service|dbname|user)\s*=[^/\\]*$
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -73,6 +74,10 @@ def _postgresql_url(text: str) -> URL | None:
         return None
     query = (parts["query"] or "").replace("@", "%40")
     try:
-        return make_url(parts["address"] + query).set(drivername="postgresql+psycopg")
+        url = make_url(parts["address"] + query)
     except (ArgumentError, ValueError):
         return None
+    # These parts are printed, and a setting that follows no ? ends up in them.
+    if "=" in f"{url.username}{url.host}{url.database}":
+        return None
+    return url.set(drivername="postgresql+psycopg")

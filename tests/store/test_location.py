@@ -35,6 +35,12 @@ def test_a_password_is_used_and_not_shown(given, password):
         "host=db dbname=perf password=s3cret",
         "host=/run/postgresql dbname=perf",
         "Server=db;Pwd=s3/cret",
+        "postgresql://db/perf&password=s3cret",
+        "postgresql://db/perf password=s3cret",
+        "postgresql://db;password=s3cret",
+        "ci:s3/cret@db/perf",
+        "PGPASSWORD=s3cret",
+        "db:5432:perf:ci:s3cret",
     ],
 )
 def test_what_was_meant_for_a_server_is_neither_a_file_nor_printed(bare_cli, given):
@@ -60,3 +66,8 @@ def test_a_failed_login_never_shows_the_password(bare_cli, postgres):
     )
     assert "nobody" in printed.err
     assert "s3cret" not in printed.err
+
+
+def test_a_connection_string_without_quotes_is_not_printed(bare_cli):
+    printed = bare_cli("runs", "--db", "host=db", "password=s3cret", code=2)
+    assert "URL" in printed.err and "cret" not in printed.err
