@@ -16,14 +16,20 @@ _OFFSET = re.compile(
     r"(?![\d.,:])\)?(?: \([^()]*\))?",
     re.IGNORECASE,
 )
-# One that is written otherwise, such as UTC+5.5, is refused.
-_OTHER_OFFSET = re.compile(r"(?<![a-z])(UTC|GMT|Z) ?[-+]", re.IGNORECASE)
+# One that is written otherwise is refused: UTC+5.5, CET+1, or one without a time.
+_OTHER_OFFSET = re.compile(
+    r"(?i:(?<![a-z])(UTC|GMT|Z) ?[-+])"
+    r"|(?<![A-Z-])(?![AP]M)[A-Z]{1,5}[-+]\d\d?(:?\d\d)?(?![-\d])"
+    r"|^[\d-]{8,10}\+"
+)
 
 
 def parse_date(value: str | date) -> datetime:
     """The moment in UTC. A date that could be read in two ways is refused."""
     text = unicodedata.normalize("NFKC", clean(str(value)))
     local = _OFFSET.sub(" ", text).strip()
+    if _OTHER_OFFSET.search(local):
+        raise _unreadable(text)
     try:
         moment = datetime.fromisoformat(local)
     except ValueError:
@@ -62,14 +68,18 @@ def _typed_date(text: str) -> datetime:
         readings = [{read(order, default) for default in defaults} for order in orders]
     except (ValueError, OverflowError, Warning):
         readings = []
-    if not readings or len(readings[0]) > 1 or _OTHER_OFFSET.search(text):
-        raise InputError(
-            f"Cannot read the date '{text}'. Write it as YYYY-MM-DD or "
-            "YYYY-MM-DDThh:mm+hh:mm."
-        )
+    if not readings or len(readings[0]) > 1:
+        raise _unreadable(text)
     if readings[0] != readings[-1]:
         raise InputError(
             f"The date '{text}' may have the day or the month first. Write it as "
             "YYYY-MM-DD."
         )
     return readings[0].pop()
+
+
+def _unreadable(text: str) -> InputError:
+    return InputError(
+        f"Cannot read the date '{text}'. Write it as YYYY-MM-DD or "
+        "YYYY-MM-DDThh:mm+hh:mm."
+    )
