@@ -130,3 +130,33 @@ def test_every_sheet_is_read_or_named():
     assert "fwd, bwd were read together" in together
     assert "repeating earlier kernels: the sheet copy." in repeats
     assert untimed.endswith("the sheet notes.")
+
+
+def notes_on(text):
+    Path("t.csv").write_text(text, "utf-8")
+    return " ".join(read_report(Path("t.csv")).notes)
+
+
+def test_a_column_that_may_count_calls_is_named_in_any_language():
+    table = "name,time_us,Aufrufe,share,gpu\na,10,4,0.3,0\nb,27,7,0.7,1\n"
+    assert "These were not used: Aufrufe." in notes_on(table)
+    assert "one call" not in notes_on(
+        table.replace("gpu", "calls").replace(",0\n", ",2\n")
+    )
+
+
+@pytest.mark.parametrize("shape", ["512x8,192x512", "[[64,128], [128,256]]"])
+def test_two_lists_of_sizes_are_no_batch_of_products(shape):
+    table = f'name,time_us,category,shape\na,1000,GEMM,"{shape}"\n'
+    assert read(table)[0].flops is None
+    assert f"such as '{shape}' gives no work" in notes_on(table)
+
+
+def test_a_rate_is_known_by_its_shape_under_any_name():
+    with pytest.raises(InputError, match="2·M·N·K divided by the time"):
+        read("name,time_us,gflops,shape\nmine,19500,110.1,1024x1024x1024\n")
+
+
+def test_calls_that_follow_from_the_times_must_fit():
+    with pytest.raises(InputError, match="more calls than can be stored"):
+        read("name,time_us,total_us\na,0.001,1e16\n")

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rooflinedb.analysis.opmodels.names import category
-from rooflinedb.analysis.pooling import grouped, pool
+from rooflinedb.analysis.pooling import pool
 from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
+from rooflinedb.readers.plain.doubts import doubts_about
 from rooflinedb.readers.plain.rates import check_work
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import (
@@ -16,8 +17,13 @@ from rooflinedb.readers.tabular.headers import (
     is_blank,
     require_table,
 )
-from rooflinedb.readers.tabular.rows import keep_kernels, require_kernels, timings
-from rooflinedb.readers.tabular.shapes import sizes_in
+from rooflinedb.readers.tabular.rows import (
+    MOST_CALLS,
+    keep_kernels,
+    require_kernels,
+    timings,
+)
+from rooflinedb.readers.tabular.shapes import Shape, shapes_in
 from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
 from rooflinedb.records.observation import LARGEST_SIZE
@@ -46,7 +52,7 @@ def read(path: Path) -> Report:
         elif found:
             rows += found
             used.append(sheet)
-            doubts = [*table.notes, *_doubts(table, found)]
+            doubts = [*table.notes, *doubts_about(table, found)]
             notes += [f"{sheet}: {d}" for d in doubts] if len(used) > 1 else doubts
     require_kernels(table, len(rows))
     return book.report(
@@ -99,44 +105,13 @@ def _observations(table: Table) -> list[Observation]:
     columns = (
         table.rows,
         timings(table),
-        sizes_in(table.texts("shape")),
+        shapes_in(table.texts("shape")),
         table.numbers("flops"),
         table.numbers("bytes"),
     )
     found = list(map(_observation, *columns))
     check_work(table, found)
     return found
-
-
-def _doubts(table: Table, rows: list[Observation]) -> Iterator[str]:
-    has_sizes = any(row.reported.gemm for row in rows)  # they give the work
-    if not has_sizes and all(row.reported.flops is None for row in rows):
-        yield (
-            "The table gives no FLOPs, so it has no roofline. Add a column flops or "
-            "gflops, with 0 for kernels that only move data; or M, N and K."
-        )
-    elif not has_sizes and all(row.reported.bytes is None for row in rows):
-        yield (
-            "The table gives no bytes, so it has no roofline. Add a column bytes, mb "
-            "or gb."
-        )
-    if "calls" not in table and "mean_us" not in table:
-        unknown = listing(table.unknown_columns)
-        yield (
-            "The table gives total times but no calls, so each total is taken for "
-            "one call. Add a column calls if it is not."
-            + (f" These columns were not used: {unknown}." if unknown else "")
-        )
-    alike = grouped(rows, lambda row: row.id).values()
-    if mixed := [group[0].op for group in alike if _differ_in_work(group)]:
-        yield (
-            f"Rows of {listing(mixed, 3)} differ in their work, but were pooled into "
-            "one kernel. A column shape keeps them apart."
-        )
-
-
-def _differ_in_work(rows: list[Observation]) -> bool:
-    return len({(row.reported.flops, row.reported.bytes) for row in rows}) > 1
 
 
 def _reconciled(row: Row, timing: Timing) -> Timing:
@@ -147,6 +122,8 @@ def _reconciled(row: Row, timing: Timing) -> Timing:
     if not (mean_us and total_us):
         return timing
     if "calls" not in row.table:
+        if total_us / mean_us > MOST_CALLS:
+            row.fail("total_us", "it means more calls than can be stored")
         return timing._replace(calls=max(round(total_us / mean_us), 1))
     if not math.isclose(mean_us * timing.calls, total_us, rel_tol=0.05):
         row.fail("total_us", "it is not the time per call times the calls")
@@ -154,7 +131,7 @@ def _reconciled(row: Row, timing: Timing) -> Timing:
 
 
 def _observation(
-    row: Row, timing: Timing, dims: list[int], flops: float | None, moved: float | None
+    row: Row, timing: Timing, typed: Shape, flops: float | None, moved: float | None
 ) -> Observation:
     op, stated, shape = row.text("op"), row.text("precision"), row.text("shape")
     sizes = _product_sizes(row)
@@ -167,10 +144,10 @@ def _observation(
             "precision",
             f"'{stated}' is unknown; write fp32, bf16, matrix_fp8 or the like",
         )
-    if max(dims, default=0) > LARGEST_SIZE:
+    if max(typed.sizes, default=0) > LARGEST_SIZE:
         row.fail("shape", f"'{shorten(shape, 40)}' is too large to store")
-    dims = dims if shape else sizes
-    sizes = sizes or dims
+    dims = typed.sizes if shape else sizes
+    sizes = sizes or (dims if typed.is_one_list else [])
     is_gemm = kind.casefold() == "gemm" and len(sizes) in (3, 4)
     return Observation(
         op,

@@ -35,7 +35,10 @@ def check_work(table: Table, rows: Sequence[Observation]) -> None:
 
 
 def _proof_of_rate(rows: Sequence[Observation]) -> str | None:
-    products = [row for row in rows if row.reported.gemm]
+    # A name need not show a product, as `sgemm` does not.
+    products = [row for row in rows if row.reported.gemm] or [
+        row for row in rows if len(_sizes(row)) == 3
+    ]
     if sum(map(_is_rate_of_product, products)) > len(products) / 2:
         return "it is 2·M·N·K divided by the time"
     tflops = (
@@ -47,6 +50,10 @@ def _proof_of_rate(rows: Sequence[Observation]) -> str | None:
 
 
 def _is_rate_of_product(row: Observation) -> bool:
-    stated, work = row.reported.flops or 0, 2 * prod(row.reported.gemm or ())
+    stated, work = row.reported.flops or 0, 2 * prod(_sizes(row))
     rate = work / (row.timing.mean_us / 1e6)
     return isclose(stated, rate, rel_tol=0.1) and not isclose(stated, work, rel_tol=0.1)
+
+
+def _sizes(row: Observation) -> Sequence[int]:
+    return row.reported.gemm or next(iter(row.arguments.tensors), ())

@@ -13,7 +13,7 @@ _TIMES = ("total_us", "mean_us")
 _SPREAD = ("median_us", "std_us", "min_us", "max_us")
 _SHAPES = ("shape", "input_dims", "k")
 _SIZES = re.compile(r"[\d(\[]")  # a total may say `all` or `*` for its shape
-_MOST_CALLS = 2**53  # up to here, a stored count is exact
+MOST_CALLS = 2**53  # up to here, a stored count is exact
 
 
 def keep_kernels(table: Table) -> None:
@@ -65,7 +65,7 @@ def _calls(row: Row, count: float | None) -> float:
         row.fail("calls", "the number of calls is missing")
     if not count:
         row.fail("calls", "the number of calls must be above zero")
-    if count > _MOST_CALLS:
+    if count > MOST_CALLS:
         row.fail("calls", f"{count:g} calls are too many to store")
     return int(count) if count % 1 == 0 else count
 

@@ -3,46 +3,46 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import NamedTuple
 
-_SIZES = re.compile(r"[\d\s,x×*()\[\]]+", re.IGNORECASE)
-_TIMES = re.compile(r"[x×*]", re.IGNORECASE)
+_SIZES = re.compile(r"[\d\s,x()\[\]]+")
+_TIMES = re.compile(r" ?[xX×*] ?")
 _MARKS = ",. '’"
 
 
-def sizes_in(shapes: Sequence[str]) -> list[list[int]]:
-    """The sizes in each cell; none in one that is no list of sizes, such as `large`.
+class Shape(NamedTuple):
+    """The sizes in a cell; none in one that is no list of sizes, such as `large`."""
 
-    `128,256` may be one size or two. It is two, unless a cell of the column shows
-    that its mark separates thousands there.
-    """
-    texts = [unicodedata.normalize("NFKC", shape) for shape in shapes]
+    sizes: list[int]
+    is_one_list: bool = True  # and not several, as in 64x128,128x256
+
+
+def shapes_in(cells: Sequence[str]) -> list[Shape]:
+    """`128,256` is two sizes, unless a cell shows that the mark separates thousands."""
+    texts = [_TIMES.sub("x", unicodedata.normalize("NFKC", cell)) for cell in cells]
     for mark in _MARKS:
-        grouped = re.compile(
-            rf"(?<!\d)[1-9]\d{{0,2}}(?:{re.escape(mark)}\d{{3}})+(?!\d)"
-        )
-        if any(_shows_thousands(text, mark, grouped) for text in texts if mark in text):
-            texts = [grouped.sub(_digits, text) for text in texts]
-    return [
-        [int(size[:40]) for size in re.findall(r"\d+", text)]
-        if _SIZES.fullmatch(text)
-        else []
-        for text in texts
-    ]
+        if any(_shows_thousands(text, mark) for text in texts if mark in text):
+            texts = [_ungrouped(text, mark) for text in texts]
+    return list(map(_shape, texts))
 
 
-def _shows_thousands(text: str, mark: str, grouped: re.Pattern[str]) -> bool:
-    numbers = grouped.findall(text)
-    if not numbers or not _SIZES.fullmatch(grouped.sub(_digits, text)):
-        return False
-    if any(f"{mark}0" in number for number in numbers):
-        return True  # no size starts with a zero
-    if mark == "," and ", " in text and not re.search(r"[)\]],", text):
-        return True  # the sizes have a separator of their own
-    # 8x16,128x4 may be two tensors, but 8,192x16 is not a size and a tensor.
-    pieces = re.sub(r" ?[x×*] ?", "x", text, flags=re.IGNORECASE).split(mark)
-    with_times = [bool(_TIMES.search(piece)) for piece in pieces]
-    return any(with_times) and not all(with_times)
+def _shows_thousands(text: str, mark: str) -> bool:
+    """As a list, its parts would be unlike: 1,024 or 8,192x16 or (8,192, 16)."""
+    with_times = {"x" in part for part in text.split(mark)}
+    is_odd = len(with_times) > 1 or re.search(rf"\d[{mark}](0\d| \d)", text)
+    joined = _ungrouped(text, mark) if is_odd else text
+    return joined != text and _SIZES.fullmatch(joined) is not None
 
 
-def _digits(number: re.Match[str]) -> str:
-    return re.sub(r"\D", "", number[0])
+def _ungrouped(text: str, mark: str) -> str:
+    grouped = rf"(?<!\d)[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?!\d)"
+    return re.sub(grouped, lambda number: number[0].replace(mark, ""), text)
+
+
+def _shape(text: str) -> Shape:
+    if not _SIZES.fullmatch(text):
+        return Shape([])
+    between = {part.strip() for part in re.split(r"\d+", text)[1:-1]}
+    return Shape(
+        [int(size[:40]) for size in re.findall(r"\d+", text)], len(between) < 2
+    )

@@ -1,0 +1,68 @@
+"""What a plain table leaves out or leaves open, as warnings."""
+
+from collections.abc import Iterator
+
+from rooflinedb.analysis.opmodels.names import category
+from rooflinedb.analysis.pooling import grouped
+from rooflinedb.readers.tabular.table import Table, cell_text
+from rooflinedb.records import Observation
+from rooflinedb.text import listing, shorten
+
+
+def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
+    """Warnings about a table, from which these rows were read."""
+    has_sizes = any(row.reported.gemm for row in rows)  # they give the work
+    if not has_sizes and all(row.reported.flops is None for row in rows):
+        yield (
+            "The table gives no FLOPs, so it has no roofline. Add a column flops or "
+            "gflops, with 0 for kernels that only move data; or M, N and K."
+        )
+    elif not has_sizes and all(row.reported.bytes is None for row in rows):
+        yield (
+            "The table gives no bytes, so it has no roofline. Add a column bytes, mb "
+            "or gb."
+        )
+    if "calls" not in table and "mean_us" not in table:
+        unknown = listing(table.unknown_columns)
+        yield (
+            "The table gives total times but no calls, so each total is taken for "
+            "one call. Add a column calls if it is not."
+            + (f" These columns were not used: {unknown}." if unknown else "")
+        )
+    lacks_calls = "calls" not in table and "total_us" not in table
+    if lacks_calls and (counts := listing(_may_count(table))):
+        yield (
+            "Each row is taken for one call. If a column counts the calls, name it "
+            f"calls. These were not used: {counts}."
+        )
+    shapes = zip(table.texts("shape"), rows, strict=True)
+    if unread := [shape for shape, row in shapes if shape and _is_unsized_product(row)]:
+        yield (
+            f"A GEMM's shape such as '{shorten(unread[0], 40)}' gives no work. Write "
+            "it as MxNxK or BxMxNxK, without thousands separators."
+        )
+    alike = grouped(rows, lambda row: row.id).values()
+    if mixed := [group[0].op for group in alike if _differ_in_work(group)]:
+        yield (
+            f"Rows of {listing(mixed, 3)} differ in their work, but were pooled into "
+            "one kernel. A column shape keeps them apart."
+        )
+
+
+def _differ_in_work(rows: list[Observation]) -> bool:
+    return len({(row.reported.flops, row.reported.bytes) for row in rows}) > 1
+
+
+def _may_count(table: Table) -> Iterator[str]:
+    """The unused columns that hold whole numbers from 1 up, whatever their names."""
+    unknown = set(table.unknown_columns)
+    for index, header in enumerate(table.header):
+        cells = {row.cells[index] for row in table.rows} if header in unknown else set()
+        texts = set(map(cell_text, cells)) - {"1"}
+        if texts and all(text.isdecimal() and text[0] != "0" for text in texts):
+            yield header
+
+
+def _is_unsized_product(row: Observation) -> bool:
+    is_gemm = (row.reported.category or category(row.op)).casefold() == "gemm"
+    return is_gemm and not row.reported.gemm and row.reported.flops is None
