@@ -9,6 +9,7 @@ from typing import NoReturn, Protocol, cast
 from rooflinedb.errors import InputError
 from rooflinedb.readers.archives import is_archive, located
 from rooflinedb.readers.source import check_exists, files_in, first_bytes, keeping_open
+from rooflinedb.readers.tabular.delimited import CSV_NAME
 from rooflinedb.readers.tabular.workbook import SUFFIXES, is_workbook
 from rooflinedb.records import Report
 from rooflinedb.text import listing
@@ -96,8 +97,8 @@ def _read(path: Path) -> Report:
     check_exists(path)
     if reader := _reader_for(path):
         beside = files_in(path) if path.is_dir() else []
-        workbooks = [file for file in beside if file.suffix.lower() in SUFFIXES]
-        return _noted(reader.read(path), Contents(others=workbooks))
+        unread = [entry for entry in beside if _is_another_report(entry)]
+        return _noted(reader.read(path), Contents(others=unread))
     found = _contents(path) if path.is_dir() else Contents()
     if not found.reports:
         _refuse(path)
@@ -107,6 +108,14 @@ def _read(path: Path) -> Report:
             f"{listing(map(str, found.reports), 5)}."
         )
     return _noted(read_report(found.reports[0]), found)
+
+
+def _is_another_report(entry: Path) -> bool:
+    """For an entry of a folder that is a report, which is read from its CSV files."""
+    if CSV_NAME.fullmatch(entry.name) or entry.is_symlink():
+        return False
+    holds_one = entry.is_dir() and bool(_contents(entry).reports)
+    return holds_one or is_archive(entry) or _is_report(entry)
 
 
 def _noted(report: Report, found: Contents) -> Report:

@@ -103,8 +103,11 @@ def is_archive(path: Path) -> bool:
         return False  # reading it as a report will say what is wrong
     if start.startswith(b"PK"):
         return zipfile.is_zipfile(path) and not is_workbook(path)
-    is_compressed = start.startswith((_BZIP2, _XZ))
-    return start[257:262] == b"ustar" or (is_compressed and tarfile.is_tarfile(path))
+    if start.startswith((_BZIP2, _XZ)):
+        with suppress(InputError), reading(path):
+            return tarfile.is_tarfile(path)
+        return True  # unpacking it will say what is wrong
+    return start[257:262] == b"ustar"
 
 
 class Place(NamedTuple):
@@ -151,3 +154,7 @@ def _members(archive: Path) -> Iterator[_Member]:
             elif not entry.isdir():
                 # An empty file stands for a link, so that it is named and not followed.
                 yield _Member(entry.name, 0, entry.mtime, BytesIO)
+        # tarfile takes a cut or damaged header for the end, which is a block of zeros.
+        tarred.fileobj.seek(tarred.offset)
+        if not tarred.fileobj.read(limits.MIB).startswith(bytes(tarfile.BLOCKSIZE)):
+            raise tarfile.ReadError("the list of its files breaks off")

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import lzma
 import tarfile
 import zipfile
 import zlib
@@ -21,7 +22,14 @@ from rooflinedb.text import clean
 T = TypeVar("T")
 
 _GZIP = b"\x1f\x8b"
-_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 # For each function that is `opened_once`: the path that it last opened, and its result.
 _open: ContextVar[dict[object, tuple[Path, Any]]] = ContextVar("open")
 

@@ -151,3 +151,44 @@ def test_a_manifest_in_an_archive_names_the_reports_beside_it():
     assert (path, tags.label) == (Path("ci.zip/out/#1.csv"), "a")
     assert read_report(path).observations[0].timing.total_us == 5
     assert warning.startswith("ci.zip/out/m.csv: left out as unknown: column owner")
+
+
+@pytest.mark.parametrize("length", [1024, 1100])
+def test_a_tar_file_that_ends_among_its_headers_is_refused(length):
+    with tarfile.open("whole.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
+        for name in ("a.csv", "b.csv"):
+            Path(name).write_text(TABLE)
+            archive.add(name)
+    Path("cut.tar").write_bytes(Path("whole.tar").read_bytes()[:length])
+    with pytest.raises(InputError, match="cut or damaged"):
+        read_report(Path("cut.tar"))
+
+
+def test_one_damaged_file_does_not_stop_its_folder():
+    Path("in").mkdir()
+    Path("in/a.csv").write_text(TABLE)
+    Path("in/b.csv.gz").write_bytes(gzip.compress(TABLE.encode())[:20])
+    assert reports_in(Path("in")).reports == [Path("in/a.csv"), Path("in/b.csv.gz")]
+
+
+@pytest.mark.parametrize("kind", ["gztar", "bztar", "xztar"])
+def test_a_flipped_byte_is_a_clear_error(kind):
+    Path("job").mkdir()
+    Path("job/a.csv").write_text(TABLE + "".join(f"k{i},{i}\n" for i in range(9000)))
+    packed = Path(shutil.make_archive("artifact", kind, "job"))
+    content = bytearray(packed.read_bytes())
+    content[len(content) * 3 // 4] ^= 0xFF
+    packed.write_bytes(content)
+    with pytest.raises(InputError, match="artifact"):
+        read_report(packed)
+
+
+def test_other_reports_in_a_reports_folder_are_named():
+    folder = write_folder(Path("r"), [row()])
+    write_folder(folder / "rank1", [row()])
+    (folder / "log.txt").write_text("done")
+    table = folder / "unified_perf_summary.csv"
+    Path(f"{table}.gz").write_bytes(gzip.compress(table.read_bytes()))
+    rival, beside = read_report(folder).notes
+    assert "not from unified_perf_summary.csv.gz" in rival
+    assert beside.endswith("left out: r/rank1.")

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -23,10 +24,11 @@ from rooflinedb.readers.source import (
 )
 from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
 
-_NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
+CSV_NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
 _DELIMITERS = ",;\t"
 _TOP_BYTES = limits.MIB  # in which a header is looked for
 _ENCODING_BYTES = 16 * limits.MIB  # by which the encoding is told
+_LARGE_BYTES = 16 * limits.MIB
 _BLOCK = 2**16  # characters that are decoded at a time, with the rest of their line
 
 
@@ -37,9 +39,12 @@ class CsvFiles(Book):
         files = [path]
         if path.is_dir():
             files = [
-                f for f in files_in(path) if _NAME.fullmatch(f.name) and f.is_file()
+                f for f in files_in(path) if CSV_NAME.fullmatch(f.name) and f.is_file()
             ]
-        self.files = {_NAME.sub(r"\1", file.name): file for file in files}
+        self.files: dict[str, Path] = {}
+        for file in files:
+            name = CSV_NAME.sub(r"\1", file.name)
+            self.files[file.name if name in self.files else name] = file
         self._tops: dict[str, tuple[bytes, str]] = {}  # each with its encoding
         self._sizes: dict[str, int] = {}
         super().__init__(path, self.files)
@@ -59,7 +64,12 @@ class CsvFiles(Book):
         file = self.files[name]
         self._sizes[name] = unpacked_size(file, limits.MAX_BYTES)
         limits.check_size(self.path, sum(self._sizes.values()))
-        return self.stream(name, delimiter)
+        grid = self.stream(name, delimiter)
+        if self._sizes[name] > _LARGE_BYTES:
+            # A small gzip file may repeat a few cells by the million: keep each once.
+            shared = lru_cache(maxsize=65536)(str)
+            grid.rows = ([*map(shared, row)] for row in grid.rows)
+        return grid
 
     def stream(self, name: str, delimiter: str) -> Grid:
         """As `grid`, for a file of any size: a row is read when it is asked for."""

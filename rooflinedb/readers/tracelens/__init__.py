@@ -18,6 +18,8 @@ from rooflinedb.readers.tracelens.join import join, kernel_time, scaled
 from rooflinedb.readers.tracelens.kernels import observations
 from rooflinedb.readers.tracelens.sheets import (
     REQUIRED,
+    TIMELINE_REQUIRED,
+    damaged_side_tables,
     named,
     rival_sheets,
     side_table,
@@ -28,7 +30,10 @@ from rooflinedb.readers.tracelens.timeline import TimelineSheet, read_collective
 from rooflinedb.records import Collective, Observation, Report
 from rooflinedb.text import listing
 
-_COLLECTIVE_KERNEL = re.compile(r"(void )?(nccl|rccl|msccl)\w*kernel", re.IGNORECASE)
+# Also mangled, or in a namespace; but not after the op that launched it.
+_COLLECTIVE_KERNEL = re.compile(
+    r"[^<>]*?(?<![a-z])(nccl|rccl|msccl)\w*kernel", re.IGNORECASE
+)
 # Kernels that overlap add up to a few times the timeline, but never to this many.
 _NANOSECONDS_FROM = 100
 
@@ -45,6 +50,10 @@ _UNIT_UNCHECKED = (
     "Reports made from rocprof may hold nanoseconds under µs headers, and this one has "
     "no gpu_timeline to tell by. Its times were taken as written."
 )
+_ONLY_COLLECTIVES = (
+    "All of its kernels are collectives. They are stored as kernels, so their time "
+    "shows as computation."
+)
 _FROM_PERFETTO = (
     "By default, a report made from a Perfetto trace leaves out RCCL's kernels and all "
     "kernels under 5 µs. --kernel_summary_include_rccl and --min_event_ns 0 keep them."
@@ -52,8 +61,9 @@ _FROM_PERFETTO = (
 
 
 def recognises(path: Path) -> bool:
-    """Whether a sheet has the name or the columns of a table of time."""
-    return time_sheet(open_book(path)) is not None
+    """Whether a sheet has the name or the columns of a table of time, or of GPUs."""
+    book = open_book(path)
+    return time_sheet(book) is not None or _perfetto_gpus(book) > 0
 
 
 def read(path: Path) -> Report:
@@ -63,7 +73,7 @@ def read(path: Path) -> Report:
     rows, notes = _kernels(book, table), table.notes
 
     timeline = side_table(
-        book, spellings.TIMELINE_SHEETS, spellings.TIMELINE_COLUMNS, ("type", "time_us")
+        book, spellings.TIMELINE_SHEETS, spellings.TIMELINE_COLUMNS, TIMELINE_REQUIRED
     )
     sheet = TimelineSheet.read(timeline) if timeline else TimelineSheet()
     if _holds_nanoseconds(rows, sheet):
@@ -83,6 +93,9 @@ def read(path: Path) -> Report:
         sheet = sheet.with_collectives_apart(kernel_time(rows))
     if timeline:
         notes += sheet.doubts(kernel_time(rows))
+    if _COLLECTIVE_KERNEL.match(rows[0].op):
+        notes.append(_ONLY_COLLECTIVES)
+    notes += damaged_side_tables(book)
     return book.report(
         format="tracelens",
         observations=tuple(rows),
@@ -96,7 +109,11 @@ def read(path: Path) -> Report:
 
 def _time_table(book: Book) -> Table:
     sheet = time_sheet(book)
-    assert sheet is not None, "recognised"
+    if sheet is None:
+        raise InputError(
+            f"{book.path} was made from a Perfetto trace, but has no kernel_summary. "
+            "Make the report again with that table."
+        )
     try:
         return require_table(book, sheet, KERNEL_COLUMNS, REQUIRED)
     except InputError as error:

@@ -16,7 +16,9 @@ from rooflinedb.records import Observation, Reported
 _COLUMNS = (*REQUIRED, "family", "flops")
 _CATEGORIES = {spelling(sheet): name for sheet, name in FAMILY_SHEETS.items()}
 _BACKWARD = re.compile("backward|bwd", re.IGNORECASE)
-_MULTIPLIES = re.compile("cijk|nvjet|gemm|mma|conv(?!er)|fmha|attn", re.IGNORECASE)
+_MULTIPLIES = re.compile(
+    "cijk|nvjet|gemm|mma|conv(?!er)|winograd|fmha|attn", re.IGNORECASE
+)
 
 
 def family_rows(book: Book) -> list[Observation]:
@@ -62,18 +64,21 @@ def _work_once(rows: Sequence[Observation]) -> Iterator[Observation]:
     The others prepare or finish, as Im3d2Col does. A second kernel that multiplies,
     and takes about as long, belongs to another op of the same shape.
     """
-    for kernels in grouped(rows, _op_call).values():
-        main = max(kernels, key=lambda row: (_multiplies(row), row.timing.total_us))
+    for kernels in grouped(rows, lambda r: (r.arguments, r.reported.flops)).values():
+        multiplying = list(filter(_multiplies, kernels)) or [max(kernels, key=_time)]
+        working = {
+            row.id
+            for alike in grouped(multiplying, lambda row: row.timing.calls).values()
+            for row in alike
+            if _time(row) >= max(map(_time, alike)) / 2
+        }
         for row in kernels:
-            is_peer = _multiplies(row) == _multiplies(main)
-            if is_peer and row.timing.total_us >= main.timing.total_us / 2:
-                yield row
-            else:
-                yield row._replace(reported=Reported(row.reported.category))
+            no_work = Reported(row.reported.category)
+            yield row if row.id in working else row._replace(reported=no_work)
 
 
-def _op_call(row: Observation) -> tuple[object, ...]:
-    return row.arguments, row.reported.flops, row.timing.calls
+def _time(row: Observation) -> float:
+    return row.timing.total_us
 
 
 def _multiplies(row: Observation) -> bool:

@@ -2,17 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from rooflinedb.errors import InputError
+from rooflinedb.readers.plain.columns import COLUMNS as PLAIN_COLUMNS
 from rooflinedb.readers.tabular import Book
 from rooflinedb.readers.tabular.headers import find_table, has_table, is_blank
 from rooflinedb.readers.tabular.table import Columns, Table, spelling
 from rooflinedb.readers.tracelens.spellings import (
+    COLLECTIVE_COLUMNS,
+    COLLECTIVE_SHEETS,
     FAMILY_SHEETS,
     OTHER_SHEETS,
     SIGNATURES,
     TIME_SHEETS,
+    TIMELINE_COLUMNS,
+    TIMELINE_SHEETS,
 )
 
 REQUIRED = ("op", "calls", "total_us")
+TIMELINE_REQUIRED = ("type", "time_us")
 _KNOWN = {spelling(name) for name in (*TIME_SHEETS, *FAMILY_SHEETS, *OTHER_SHEETS)}
 
 
@@ -35,8 +42,12 @@ def time_sheet(book: Book) -> str | None:
         for sheet in named(book, names):
             return sheet
         for sheet in book.names:
-            if has_table(book, sheet, SIGNATURES, columns):
-                return sheet
+            try:
+                if has_table(book, sheet, SIGNATURES, columns):
+                    return sheet
+            except InputError:
+                if not book.path.is_dir():  # one bad file makes no folder a report
+                    raise
     return None
 
 
@@ -48,8 +59,22 @@ def rival_sheets(book: Book) -> list[str]:
         for sheet in book.names
         if sheet != used
         and spelling(sheet) not in _KNOWN
-        and has_table(book, sheet, SIGNATURES, columns)
+        and (
+            has_table(book, sheet, SIGNATURES, columns)
+            or has_table(book, sheet, PLAIN_COLUMNS, ("op", "mean_us"))
+        )
     ]
+
+
+def damaged_side_tables(book: Book) -> Iterator[str]:
+    """A warning for a timeline or a sheet of collectives that lacks its columns."""
+    for names, columns, required in (
+        (TIMELINE_SHEETS, TIMELINE_COLUMNS, TIMELINE_REQUIRED),
+        (COLLECTIVE_SHEETS, COLLECTIVE_COLUMNS, REQUIRED),
+    ):
+        for sheet in named(book, names):
+            if not has_table(book, sheet, columns, required):
+                yield f"The sheet {sheet} lacks its usual columns, and was left out."
 
 
 def side_table(

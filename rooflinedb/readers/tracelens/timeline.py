@@ -59,6 +59,9 @@ class TimelineSheet:
         compute_us, total_us = self.us("compute", "kernel"), self.us("total")
         communication_us, memcpy_us = self.us("communication"), self.us("memcpy")
         if self.is_split:
+            total_us = max(
+                total_us, compute_us
+            )  # together they may outlast the longest
             # One block's computation hides some of what the other calls exposed.
             memcpy_us = min(memcpy_us, max(total_us - compute_us, 0))
             room_us = max(total_us - compute_us - memcpy_us, 0)

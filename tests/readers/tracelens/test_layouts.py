@@ -324,3 +324,60 @@ def test_collectives_are_pooled_over_streams():
         [row()], coll_analysis=[sent | {"stream": 1}, sent | {"stream": 2}]
     ).collectives
     assert (found.message_bytes, found.calls, found.total_us) == (2**21, 6, 14)
+
+
+@pytest.mark.parametrize(
+    ("main", "helper_calls"), [("Cijk_Ailk", 16), ("Winograd_f2x3", 4), ("solver", 4)]
+)
+def test_a_helper_has_no_work_however_often_it_runs(main, helper_calls):
+    rows = [(main, 300, 4), ("batched_transpose", 200, helper_calls)]
+    report = read(
+        ops_all=[launcher(op, "[[9]]", us, calls) for op, us, calls in rows],
+        op_conv=[family(op, "[[9]]", us, 2, calls) for op, us, calls in rows],
+    )
+    flops = {row.op: row.reported.flops for row in report.observations}
+    assert flops == {main: 2e9, "batched_transpose": None}
+
+
+@pytest.mark.parametrize(
+    ("name", "is_collective"),
+    [
+        ("_Z23ncclDevKernel_Generic_1P11ncclDevComm.kd", True),
+        ("void (anonymous namespace)::ncclDevKernel_Generic", True),
+        ("funccl_kernel", False),
+    ],
+)
+def test_a_collective_under_any_spelling(name, is_collective):
+    rows = [{"name": op, "Count": 2, "Total Kernel Time (ms)": 1} for op in ("k", name)]
+    assert len(read(kernel_summary=rows).collectives) == is_collective
+
+
+def test_a_report_of_collectives_alone_says_so():
+    rows = [{"name": "ncclDevKernel_Generic", "Count": 2, "Total Kernel Time (ms)": 1}]
+    assert "All of its kernels are collectives" in read(kernel_summary=rows).notes[-1]
+
+
+def test_blocks_that_outlast_the_longest_leave_no_negative_idle_time():
+    blocks = timeline(10, 3, is_recompute=False) + timeline(4, 1, is_recompute=True)
+    report = read([row(us=1400)], gpu_timeline=blocks)
+    assert list(report.timeline.parts.values()) == [14_000, 0, 0, 0]
+
+
+def test_host_calls_do_not_stand_in_for_a_missing_kernel_table():
+    with pytest.raises(InputError, match="has no kernel_summary"):
+        read(
+            category_summary=[{"GPU ID": 0, "Total count": 1}],
+            hip_summary=[{"Name": "hipLaunchKernel", "Total Time (ns)": 20}],
+        )
+
+
+@pytest.mark.parametrize(
+    ("sheets", "note"),
+    [
+        ({"gpu_timeline": [{"type": "total_time", "long": 1}]}, "gpu_timeline lacks"),
+        ({"mine": [{"name": "k", "time_us": 1}]}, "and not from mine"),
+    ],
+)
+def test_a_sheet_that_is_left_out_is_named(sheets, note):
+    [only] = read([row()], **sheets).notes
+    assert note in only
