@@ -25,6 +25,7 @@ _DATA_SHEETS = {
     "mi325x-304cu": "mi325x",
     "mi350-256cu": "mi350x",
     "mi350x-256cu": "mi350x",
+    "mi355-256cu": "mi355x",
     "mi355x-256cu": "mi355x",
 }
 

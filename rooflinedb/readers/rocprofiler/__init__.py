@@ -93,8 +93,9 @@ def _uneven(by_kernel: dict[str, list[Calls]], has_passes: bool) -> Iterator[str
     ]
     if names and has_passes:
         yield (
-            f"The passes launched {listing(names, 3)} unequally often. Calls and times "
-            "are those of one pass, and counters are matched in order of launch."
+            f"The passes launched {listing(names, 3)} unequally often, or at unlike "
+            "sizes. Calls and times are those of one pass, and counters are matched in "
+            "order of launch, so FLOPs and bytes may be those of different work."
         )
     elif names:
         yield (

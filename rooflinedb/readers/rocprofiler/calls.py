@@ -44,8 +44,14 @@ def calls_of(dispatches: Sequence[Dispatch], has_passes: bool) -> Calls:
         times_us=list(filter(None, durations)),
         counters=counters,
         untimed=len(untimed),
-        is_uneven=any(len(measured) != len(calls) for measured in having.values()),
+        is_uneven=any(
+            _grids(measured) != _grids(calls) for measured in having.values()
+        ),
     )
+
+
+def _grids(dispatches: Sequence[Dispatch]) -> Counter[float | None]:
+    return Counter(dispatch.grid for dispatch in dispatches)
 
 
 def _typical_pass(having: dict[str, list[Dispatch]]) -> list[Dispatch]:

@@ -53,6 +53,7 @@ class Launch(NamedTuple):
 class Dispatch:
     """What all passes say about one dispatch number."""
 
+    grid: float | None = None
     counters: dict[str, float] = field(default_factory=dict)
     rows_by_ns: Counter[float] = field(default_factory=Counter)
 
@@ -135,7 +136,7 @@ class Workload:
             self._count += 1
             if self._count > limits.MAX_DISPATCHES:
                 row.fail("dispatch", _too_many(limits.MAX_DISPATCHES, "dispatches"))
-            dispatches[key] = Dispatch()
+            dispatches[key] = Dispatch(launch.grid)
         return dispatches[key]
 
 

@@ -206,6 +206,7 @@ def test_passes_are_joined_by_name_whatever_the_size():
         pmc_perf_1=a_pass("a", MEMORY | {"Grid_Size": 9}),
     )
     assert work(report) == {"a": (1, 1, 384, BYTES)}
+    assert "or at unlike sizes" in report.notes[0]
 
 
 def test_counters_that_take_turns():
