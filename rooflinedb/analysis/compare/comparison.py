@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 SAME_WORKLOAD_PCT = 50
 # One run is a subset of another if this much of its time is matched, and less than
 # that much of the other's.
-_SUBSET_PCT, _SUPERSET_PCT = 99, 90
+_SUBSET_PCT, _SUPERSET_PCT = 99, 98
 # Kernels that add up to less of a timeline's computation leave it unexplained.
 _EXPLAINED = 0.9
 
@@ -88,7 +88,7 @@ class Comparison(Result):
 
     @property
     def is_subset(self) -> bool:
-        """Whether one run has all of the other's kernels, and a good deal more."""
+        """Whether one run has all of the other's kernels, and some more."""
         less, more = sorted((self.baseline_matched_pct, self.candidate_matched_pct))
         return more >= _SUBSET_PCT and less < _SUPERSET_PCT
 

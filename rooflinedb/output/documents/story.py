@@ -98,7 +98,9 @@ def _is_quiet(found: Comparison) -> bool:
     """Whether nothing moved but small amounts, as between two rows of a report."""
     slight_us = _SLIGHT * found.whole.baseline_us
     has_verdict = any(pair.status in ("slower", "faster") for pair in found.pairs)
-    effects_us = found.effect_us(found.whole), found.effect_us(found.pairs[0])
+    # Where the whole stays, what is added and removed is the same time by other names.
+    paired = (pair for pair in found.pairs if pair.baseline and pair.candidate)
+    effects_us = found.effect_us(found.whole), *map(found.effect_us, paired)
     return not has_verdict and all(abs(us) < slight_us for us in effects_us)
 
 

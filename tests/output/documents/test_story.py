@@ -56,3 +56,14 @@ def test_for_equal_work_the_cause_is_slower_calls():
 
 def test_different_work_gets_no_verdict():
     assert "no verdict on speed" in told([gemm()], kernels("a"))[0]
+
+
+def test_a_small_surplus_does_not_hide_that_the_shared_kernels_rose():
+    first, *_ = told(kernels("ab") + kernels("c", 10), kernels("ab", 103))
+    assert first.startswith("The time of the 2 kernels that both runs have rose 3.0%")
+
+
+def test_the_same_time_under_another_name_is_no_largest_change():
+    lines = told(kernels("abcdefx"), kernels("abcdefy"))
+    assert lines[0].startswith("Kernel time is unchanged")
+    assert not any(line.startswith("Largest") for line in lines)
