@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from rooflinedb.cli.options import (
+    ROWS,
     Branch,
     Csv,
     Db,
@@ -13,7 +14,7 @@ from rooflinedb.cli.options import (
     Model,
     option,
 )
-from rooflinedb.cli.output import Output
+from rooflinedb.cli.output import Output, warn
 from rooflinedb.settings import Settings
 
 
@@ -32,8 +33,11 @@ def history(
     main_branch: MainBranch = None,
     last: Last = None,
     top: Annotated[
-        int, option("--top", "Kernels to follow, and rows to print.", "N", min=1)
-    ] = 10,
+        int | None,
+        option(
+            "--top", f"Kernels to follow, and rows to print; else {ROWS}.", "N", min=1
+        ),
+    ] = None,
     csv: Csv = False,
     as_json: Json = False,
     db: Db = None,
@@ -49,6 +53,9 @@ def history(
     from rooflinedb.usecases import series
     from rooflinedb.usecases.select import Line
 
+    if top and csv and not (op or as_json):
+        warn("--top has no effect with --csv, unless --op chooses kernels.")
+    top = top or ROWS
     settings = Settings.load(db=db, main_branch=main_branch)
     line = Line.chosen(settings, model, hardware, branch)
     found = series.history(Store.of(settings), line, op, top, last)

@@ -107,7 +107,9 @@ MinChange = Annotated[
         Settings.min_change,
     ),
 ]
-Last = Annotated[int | None, option("--last", "Only the newest runs.", "N", min=1)]
+Last = Annotated[
+    int | None, option("--last", "Only the newest runs.", "N", min=1, max=10**9)
+]
 Reason = Annotated[str, option("--reason", "Why; it is shown with the run.", "TEXT")]
 Undo = Annotated[bool, option("--undo", "Take it back.")]
 
@@ -151,5 +153,7 @@ def key_values(given: list[str] | None, flag: str) -> dict[str, str]:
             raise typer.BadParameter(
                 f"'{text}' needs a name and an = before its value.", param_hint=flag
             )
+        if key.strip() in pairs:
+            warn(f"{flag} gives {key.strip()} more than once; only the last counts.")
         pairs[key.strip()] = value.strip()
     return pairs

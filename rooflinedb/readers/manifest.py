@@ -1,6 +1,7 @@
 """A table that lists reports with their tags, for a backfill."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from operator import attrgetter
 from pathlib import Path
@@ -47,6 +48,9 @@ def _read(path: Path) -> tuple[list[tuple[Path, Tags]], list[str]]:
         raise InputError(f"{path} holds files. Give the manifest's own file in it.")
     sheets = [s for s in book.names if has_table(book, s, _COLUMNS, ["path"])]
     table = require_table(book, (sheets or book.names)[0], _COLUMNS, ["path"])
+    tags = Counter(h for h in table.header if h.lower().startswith(_TAG))
+    if twice := [header for header, count in tags.items() if count > 1]:
+        raise InputError(f"{table.where} has two columns '{twice[0]}'. Rename one.")
     rows = [row for row in table.rows if not _is_comment(row, path.parent)]
     if not rows:
         raise InputError(f"{table.where} lists no reports.")

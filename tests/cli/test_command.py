@@ -15,6 +15,8 @@ from tests.support import store_series
         ("prune --yes --dry-run", ["--yes"]),
         ("check --replay --fail-on suspect", ["--fail-on"]),
         ("--db x profiles", ["--db"]),
+        ("history --csv --top 1", ["--top"]),
+        ("history --csv --top 1 --op op", []),
         ("show --json", []),
         ("show --top 1 --json --markdown m.md", []),
         ("compare n00 n01 --top 1 --json", []),
@@ -40,3 +42,13 @@ def test_an_alias_may_go_on_from_a_stored_one(bare_cli):
     store_series(Store("rooflinedb.sqlite"), [1, 1])
     bare_cli("alias", "aten::mm", "b")
     assert "no effect" not in bare_cli("compare", "n00", "n01", "--alias", "b=c").err
+
+
+def test_a_key_that_is_given_twice_is_named(bare_cli):
+    store_series(Store("rooflinedb.sqlite"), [1])
+    printed = bare_cli("tag", "n00", "--tag", "k=1", "--tag", "k=2")
+    assert "--tag gives k more than once" in printed.err
+
+
+def test_more_runs_than_can_be_counted_is_a_usage_error(bare_cli):
+    assert "--last" in bare_cli("history", "--last", "9" * 20, code=2).err

@@ -21,7 +21,8 @@ def test_an_edited_profile_changes_nothing_until_recompute(cli):
     cli("recompute")
     assert ridge(cli) == 150
     Path("lab.toml").rename("moved.toml")
-    assert "lab.toml is gone, so its stored copy" in cli("recompute").err
+    for named in ((), ("--hardware", "lab")):
+        assert "lab.toml is gone, so its stored copy" in cli("recompute", *named).err
     assert ridge(cli) == 150
     Path("lab.toml").write_text("no profile")
     assert "--hardware" in cli("recompute", code=1).err

@@ -69,3 +69,9 @@ def test_unknown_columns_and_sheets_are_named():
     rows = [{"path": "a", "git_branch": "topic", "tag:rocm": 7}]
     _, warnings = read_manifest(write_workbook(Path("m.xlsx"), A=rows, B=rows))
     assert "column git_branch. " in warnings[0] and "and not B" in warnings[1]
+
+
+def test_a_tag_in_two_columns_is_refused():
+    Path("m.csv").write_text("path,tag:a,tag:a\nr.csv,1,2\n")
+    with pytest.raises(InputError, match="two columns 'tag:a'"):
+        read_manifest(Path("m.csv"))
