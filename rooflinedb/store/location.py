@@ -14,8 +14,8 @@ from rooflinedb.settings import Settings
 _MEANT_FOR_A_SERVER = re.compile(
     r"""
       ^\w[\w+]+:/ | :// | (^|/)jdbc:                            # a URL
-    | (^|//|^postgres\w*/)[^/\\]+:([^/\\].*)?@                  # a mistyped one
-    | ^[^:]+:(\d+|\*):[^:]+:[^:]+:                              # a line of .pgpass
+    | (^|//|^postgres\w*/)[^/\\]+:[^/\\]*@ | :.*@[\w.-]+:\d+/   # a mistyped one
+    | ^[^:/]+:(\d+|\*):[^:/]+:[^:/]+:                           # a line of .pgpass
     | (password|\bpwd)\s*=                                      # a connection string
     | \b(host|hostaddr|server|service|dbname|user)\s*=[^/\\]*$
     """,

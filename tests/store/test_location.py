@@ -38,7 +38,7 @@ def test_a_password_is_used_and_not_shown(given, password):
         "postgresql://db/perf&password=s3cret",
         "postgresql://db/perf password=s3cret",
         "postgresql://db;password=s3cret",
-        "ci:s3/cret@db/perf",
+        "ci:s3/cret@db:5/perf",
         "PGPASSWORD=s3cret",
         "db:5432:perf:ci:s3cret",
     ],
@@ -51,7 +51,15 @@ def test_what_was_meant_for_a_server_is_neither_a_file_nor_printed(bare_cli, giv
 
 @pytest.mark.parametrize(
     "path",
-    ["perf.sqlite", "/data/host=a/h.db", "llama@h100.db", "12:00.db", "C:/me@x/h.db"],
+    [
+        "perf.sqlite",
+        "/data/host=a/h.db",
+        "llama@h100.db",
+        "12:00.db",
+        "C:/me@x/h.db",
+        "T10:15:00/at-10:15:00.db",
+        "llama3:70b/main@abc123.db",
+    ],
 )
 def test_an_odd_path_is_still_a_path(path):
     assert Location.parse(path).file == Path(path)
