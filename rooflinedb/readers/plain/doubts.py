@@ -1,12 +1,18 @@
 """What a plain table leaves out or leaves open, as warnings."""
 
+import re
 from collections.abc import Iterator
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.readers.tabular.table import Table, cell_text
+from rooflinedb.readers.tabular.table import Table
 from rooflinedb.records import Observation
 from rooflinedb.text import listing, shorten
+
+# Words that count calls in some tables, and something else in others.
+_MAY_COUNT_CALLS = re.compile(
+    "count|cnt|call|loops|rounds|samples|kernels", re.IGNORECASE
+)
 
 
 def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
@@ -30,7 +36,8 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             + (f" These columns were not used: {unknown}." if unknown else "")
         )
     lacks_calls = "calls" not in table and "total_us" not in table
-    if lacks_calls and (counts := listing(_may_count(table))):
+    counts = listing(filter(_MAY_COUNT_CALLS.search, table.unknown_columns))
+    if lacks_calls and counts:
         yield (
             "Each row is taken for one call. If a column counts the calls, name it "
             f"calls. These were not used: {counts}."
@@ -51,16 +58,6 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
 
 def _differ_in_work(rows: list[Observation]) -> bool:
     return len({(row.reported.flops, row.reported.bytes) for row in rows}) > 1
-
-
-def _may_count(table: Table) -> Iterator[str]:
-    """The unused columns that hold whole numbers from 1 up, whatever their names."""
-    unknown = set(table.unknown_columns)
-    for index, header in enumerate(table.header):
-        cells = {row.cells[index] for row in table.rows} if header in unknown else set()
-        texts = set(map(cell_text, cells)) - {"1"}
-        if texts and all(text.isdecimal() and text[0] != "0" for text in texts):
-            yield header
 
 
 def _is_unsized_product(row: Observation) -> bool:

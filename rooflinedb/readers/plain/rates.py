@@ -35,10 +35,7 @@ def check_work(table: Table, rows: Sequence[Observation]) -> None:
 
 
 def _proof_of_rate(rows: Sequence[Observation]) -> str | None:
-    # A name need not show a product, as `sgemm` does not.
-    products = [row for row in rows if row.reported.gemm] or [
-        row for row in rows if len(_sizes(row)) == 3
-    ]
+    products = [row for row in rows if _sizes(row)]
     if sum(map(_is_rate_of_product, products)) > len(products) / 2:
         return "it is 2·M·N·K divided by the time"
     tflops = (
@@ -56,4 +53,6 @@ def _is_rate_of_product(row: Observation) -> bool:
 
 
 def _sizes(row: Observation) -> Sequence[int]:
-    return row.reported.gemm or next(iter(row.arguments.tensors), ())
+    """Those of a product, also under a name such as `sgemm` that gives no category."""
+    shapes = row.arguments.tensors if "gemm" in row.op.lower() else ()
+    return row.reported.gemm or next((s for s in shapes if len(s) == 3), ())

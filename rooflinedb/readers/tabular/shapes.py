@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _SIZES = re.compile(r"[\d\s,x()\[\]]+")
 _TIMES = re.compile(r" ?[xX×*] ?")
+_SECOND_LIST = re.compile(r"x\d+[ ,]+\d+x|[)\]][ ,x]*[(\[]")
 _MARKS = ",. '’"
 
 
@@ -42,7 +43,5 @@ def _ungrouped(text: str, mark: str) -> str:
 def _shape(text: str) -> Shape:
     if not _SIZES.fullmatch(text):
         return Shape([])
-    between = {part.strip() for part in re.split(r"\d+", text)[1:-1]}
-    return Shape(
-        [int(size[:40]) for size in re.findall(r"\d+", text)], len(between) < 2
-    )
+    sizes = [int(size[:40]) for size in re.findall(r"\d+", text)]
+    return Shape(sizes, is_one_list=not _SECOND_LIST.search(text))

@@ -32,8 +32,6 @@ def test_the_other_cells_settle_an_ambiguous_one():
     assert sizes_in(["16,384", "4,096", ""]) == [[16384], [4096], []]
 
 
-def test_sizes_with_two_kinds_of_separator_are_several_lists():
-    shapes = shapes_in(
-        ["512x8,192x512", "[[8,16], [16,32]]", "(8, 16,32)", "8 × 16x32"]
-    )
+def test_one_list_of_sizes_or_several():
+    shapes = shapes_in(["512x8,192x512", "[[8,16], [16,32]]", "8, 16x32", "8x(16x32)"])
     assert [shape.is_one_list for shape in shapes] == [False, False, True, True]
