@@ -1,6 +1,5 @@
 """What every table of kernels has: rows that people added, and times."""
 
-import re
 from typing import cast
 
 from rooflinedb.errors import InputError
@@ -11,8 +10,6 @@ from rooflinedb.text import shorten
 
 _TIMES = ("total_us", "mean_us")
 _SPREAD = ("median_us", "std_us", "min_us", "max_us")
-_SHAPES = ("shape", "input_dims", "k")
-_SIZES = re.compile(r"[\d(\[]")  # a total may say `all` or `*` for its shape
 MOST_CALLS = 2**53  # up to here, a stored count is exact
 
 
@@ -21,9 +18,7 @@ def keep_kernels(table: Table) -> None:
     time = "total_us" if "total_us" in table else "mean_us"
     rows = zip(table.rows, table.figures(time), strict=True)
     table.keep([row for row, us in rows if us is not None or not _is_remark(row)])
-    shaped = _have_shapes(table)
-    if not all(shaped):
-        table.keep(without_totals(table, shaped))
+    table.keep(without_totals(table))
     if "" in (names := table.texts("op")):
         table.rows[names.index("")].fail("op", "the name is missing")
 
@@ -39,14 +34,6 @@ def _is_remark(row: Row) -> bool:
         f"Row {row.line} ('{shorten(name, 40)}') has no numbers and was left out."
     )
     return True
-
-
-def _have_shapes(table: Table) -> list[bool]:
-    shaped = [False] * len(table.rows)
-    for field in table.columns.keys() & _SHAPES:
-        cells = zip(shaped, table.texts(field), strict=True)
-        shaped = [known or bool(_SIZES.search(text)) for known, text in cells]
-    return shaped
 
 
 def timings(table: Table) -> list[Timing]:

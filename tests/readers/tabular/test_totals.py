@@ -38,7 +38,7 @@ def read(header, rows):
         "a,150,2,1|b,50,2,3|Total,200,4,4|Min,50,2,1|Max,150,2,3|Median,100,2,2",
         "a,150,1,1|b,50,3,3|Gesamt,75,4,",
         "a,160,2,1|b,40,2,4|Geomean,80,2,2",
-        "Mittelwert,100,2,2|a,150,2,1|b,50,2,3",
+        "Mittelwert,100.4,2,2|a,150.3,2,1|b,50.5,2,3",
         "a,150,2,1|b,50,2,3|Min,50,2,1|Max,150,2,3|Mean,100,2,2|Summe,200,4,4",
         "a,650.2,2,1|b,67.3,2,3|Gesamt,717.5,1,",
         "a,150,2,1|b,50,2,3|Head Total,50,2,3|Total,200,4,4",
@@ -59,6 +59,8 @@ def test_a_summary_is_no_kernel(rows):
         "Attention,43|a,12|b,31|Feed forward,38|c,20|d,18|Total,81",
         "a,41|b,23|c,6|d,2|Total,72|AVERAGE,18",
         "a,1|b,4|Teil,5|c,9|d,2|Teil,11|Summe,16",
+        "GEMM,153.6|a,120.5|b,33.1|SDPA,64.2|c,64.2|other,9.4|d,9.4|Grand Total,227.2",
+        "a,120.5|b,118.1|x Average,119.3|c,18.7|d,19.1|y Average,18.9|All,276.4",
         "Vorwärts,7|a,7|Rückwärts,38|b,20|c,15|d,3|Gesamt,45",
         "a,10.123|part,10.123|b,95.512|c,87.004|d,1.251|part,183.767|all,193.890",
     ],
@@ -81,7 +83,7 @@ def test_an_unknown_figure_under_the_total_is_named():
     ("rows", "line"),
     [
         ("a,1|b,2|c,3", 4),
-        ("a,10|b,20|fwd,30|c,7", 4),
+        ("a,12|b,23|fwd,35|c,7", 4),
         ("Overall,200|Conv,120|Relu,30|Pool,50", 2),
         ("Conv,120|Relu,30|Pool,60|Average,70", 5),
         ("a,1|b,2|total,7", 4),
@@ -110,7 +112,8 @@ def test_subtotals_of_groups_above_them():
         ("name,time_us,mb", "a,10,1|b,30,1|average,20,1|name,5,1|total,7,1"),
         ("name,time_us,mb", "a,10,1|b,10,1|Copy,10,1"),
         ("name,time_us,mb", "a,10,1|b,10,"),
-        ("name,time_us,shape", "a,10,8|b,20,8|Total,30,8"),
+        ("name,time_us,shape", "a,10,8|b,20,8|Sum,30,8|Total,7,8"),
+        ("name,time_us,gflops", "gemm,12,2|relu,2,1|gelu,3,1|transpose,5,|conv,14,3"),
         ("name,time_us", "k1,1.024|k2,1.024|k4,2.048|k8,4.096|k16,8.192"),
         ("name,time_ms", "Conv,4.21|BatchNorm,2.13|MaxPool,1.24|Relu,0.61|Add,0.22"),
         ("name,time_us", "allreduce,128.8|Memset,126.2|softmax,95.3|norm,31"),
@@ -131,6 +134,17 @@ def test_only_an_evident_total_goes_without_a_word():
     assert left_out == "Left out, for summing up other rows: row 4 ('Summe')."
     [stale] = read("name,time_us", "a,1|b,2|Total,7")[1]
     assert stale == "Left out as a total, though it does not add up: row 4 ('Total')."
+
+
+@pytest.mark.parametrize("label", ["Total", "Gesamt"])
+def test_a_total_of_the_sizes_too(label):
+    rows = f"a,512,2304,768,120.531|b,512,768,768,33.104|{label},1024,3072,1536,153.635"
+    assert read("name,M,N,K,time_us", rows)[0] == "ab"
+
+
+def test_a_footer_among_capitalised_names():
+    rows = "Conv,120.5|Relu,33.1|Pool,18.7|Total,172.3|Average,57.4|Max,120.5"
+    assert read("name,time_us", rows)[0] == "ConvPoolRelu"
 
 
 def test_a_label_among_capitalised_names():
@@ -164,6 +178,9 @@ def test_the_work_grows_no_faster_than_the_rows(monkeypatch):
     monkeypatch.setattr(
         sums, "_agreement", lambda *rows: looks.append(1) or agreement(*rows)
     )
-    groups = (f"a{i},1,1|b{i},2,1|Subtotal,3," for i in range(300))
-    assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
-    assert len(looks) < 10 * 900
+    work = []
+    for count in (100, 400):
+        groups = (f"a{i},1,1|b{i},2,1|Subtotal,3," for i in range(count))
+        assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
+        work.append(len(looks) - sum(work))
+    assert work[1] < 4.2 * work[0]

@@ -4,10 +4,10 @@ Figures also add up by chance, as 10, 20 and 30 do. So the evidence for a total 
 number of digits to which it adds up, plus or minus a few for how its row looks.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from rooflinedb.readers.tabular.table import Row, Table
-from rooflinedb.readers.tabular.totals.looks import KERNEL, TOTAL, Entry, entries_of
+from rooflinedb.readers.tabular.totals.looks import TOTAL, Entry, entries_of
 from rooflinedb.readers.tabular.totals.search import Reading, best_reading
 from rooflinedb.text import listing, shorten
 
@@ -21,9 +21,9 @@ _IN_NO_TOTAL = "Counted, though no total includes it: {}. Delete what is no kern
 _IN_DOUBT = "Counted, though it may be a total: {}. Delete what is no kernel."
 
 
-def without_totals(table: Table, have_shapes: Sequence[bool]) -> list[Row]:
+def without_totals(table: Table) -> list[Row]:
     """The table's kernels. Its notes name the rows that are left out or in doubt."""
-    rest = entries_of(table, have_shapes)
+    rest = entries_of(table)
     totals: list[Entry] = []
     for _ in range(_MOST_LEVELS):
         reading = best_reading(rest)
@@ -39,7 +39,7 @@ def without_totals(table: Table, have_shapes: Sequence[bool]) -> list[Row]:
     rest = [entry for entry in rest if entry.row not in stale]
 
     if totals:
-        _note(table, _IN_NO_TOTAL, [entry for entry in rest if entry.looks != KERNEL])
+        _note(table, _IN_NO_TOTAL, [entry for entry in rest if not entry.is_kernel])
     else:
         near = {e.row for e in reading.totals if reading.evidence > _POSSIBLE}
         _note(table, _IN_DOUBT, [e for e in rest if e.row in near or e.looks == TOTAL])
@@ -54,10 +54,10 @@ def _after(reading: Reading, entries: Iterable[Entry]) -> Iterator[Entry]:
     for entry in entries:
         if entry.row in totals:
             continue
-        if entry.looks == TOTAL or (entry.name in names and entry.looks != KERNEL):
+        if entry.looks == TOTAL or (entry.name in names and not entry.is_kernel):
             yield entry._replace(looks=TOTAL)
         else:
-            yield entry._replace(looks=KERNEL) if entry.row in summed else entry
+            yield entry._replace(is_kernel=True) if entry.row in summed else entry
 
 
 def _note(table: Table, sentence: str, entries: Iterable[Entry]) -> None:

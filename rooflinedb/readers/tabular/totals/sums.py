@@ -39,22 +39,35 @@ class Sums:
             yield from (above - 1, above)
 
     def as_sum(self, row: Figures, start: int, end: int) -> float:
-        """Its agreement with the sum of these rows, in all or for one call."""
-        expected = self._sums(start, end, row[_CALLS] or 1)
-        return _agreement(row, expected, self._rows[end - 1])
+        """Its agreement with the sum or the mean of these rows."""
+        sums = self._sums(start, end, row[_CALLS] or 1)
+        means = ([((c[end] - c[start]) / (end - start), 1)] for c in self._plain)
+        beside = self._rows[end - 1]
+        # A mean lies among its rows, where a kernel may well lie too.
+        return max(_agreement(row, sums, beside), _agreement(row, means, beside) - 1)
 
-    def as_statistic(self, row: Figures, end: int) -> float:
-        """Its agreement with a mean, the median or an extreme of those before `end`."""
-        rows, time = self._rows[:end], row[_TIME] or 0
-        nearest = min(rows, key=lambda other: abs((other[_TIME] or 0) - time))
-        return _agreement(row, map(self._statistics, zip(*rows, strict=True)), nearest)
+    def as_half(self, row: Figures, end: int) -> float:
+        """Its agreement with half the sum of the rows before `end`."""
+        halves = ([(column[end] / 2, end)] for column in self._plain)
+        return _agreement(row, halves, self._rows[end - 1])
+
+    def as_statistics(self, rows: Sequence[Figures], end: int) -> list[float]:
+        """Each one's agreement with the sum or a statistic of the rows before `end`."""
+        others = self._rows[:end]
+        expected = list(map(self._statistics, zip(*others, strict=True)))
+        return [
+            max(
+                self.as_sum(row, 0, end),
+                _agreement(row, expected, _nearest(row, others)),
+            )
+            for row in rows
+        ]
 
     def _sums(self, start: int, end: int, calls: float) -> Iterator[_Expected]:
-        terms = self._plain[_CALLS][end] - self._plain[_CALLS][start]
+        rows, terms = end - start, self._plain[_CALLS][end] - self._plain[_CALLS][start]
         for plain, by_calls in zip(self._plain, self._by_calls, strict=True):
-            all_calls = by_calls[end] - by_calls[start]
-            once = plain[end] - plain[start]
-            yield (once, end - start), (all_calls, terms), (all_calls / calls, 1)
+            once, each = plain[end] - plain[start], by_calls[end] - by_calls[start]
+            yield (once, rows), (each, terms), (each / calls, 1)
 
     def _statistics(self, column: Figures) -> _Expected:
         weighted = fmean([cell or 0 for cell in column], self._calls[: len(column)])
@@ -64,30 +77,40 @@ class Sums:
         return [(value, 1) for value in (*means, median(cells), min(cells), max(cells))]
 
 
-def _agreement(row: Figures, expected: Iterable[_Expected], kernel: Figures) -> float:
-    """Each figure should be blank, or one that is expected but for rounding.
+def _nearest(row: Figures, others: Iterable[Figures]) -> Figures:
+    return min(others, key=lambda other: abs((other[_TIME] or 0) - (row[_TIME] or 0)))
 
-    Kernels are often alike, so only the digits count that differ from this kernel's.
-    """
+
+def _agreement(row: Figures, expected: Iterable[_Expected], kernel: Figures) -> float:
+    """Each figure should be blank or expected. `kernel` is one of the summed rows."""
     digits = 0.0
     for column, choices in enumerate(expected):
         if (figure := row[column]) is None:
             continue
-        other = kernel[column] or figure
-        errors = [
-            error
-            for value, terms in choices
-            if (error := abs(figure - value)) <= figure * _MOST_ROUNDING
-            and error <= max(_last_place(figure), _last_place(other)) * (terms + 1) / 2
-        ]
-        if not errors and column == _TIME:
+        term = kernel[column] or figure
+        error = min(_rounding_errors(figure, choices, term), default=None)
+        if error is None and column == _TIME:
             return -inf
-        if not errors:
+        if error is None:
             digits -= _MISMATCH
         elif column in (_TIME, _CALLS):  # in a sweep of sizes, kernels' work adds up
-            error = max(min(errors), min(_last_place(figure), _last_place(other)) / 2)
-            digits += log10(max(abs(figure - other) / error, 1))
+            digits += _digits(figure, error, term)
     return digits
+
+
+def _rounding_errors(figure: float, choices: _Expected, term: float) -> Iterator[float]:
+    """The differences that rounding explains: half a place for it and for each term."""
+    for value, terms in choices:
+        if (error := abs(figure - value)) <= figure * _MOST_ROUNDING:
+            place = max(_last_place(figure), _last_place(term))
+            if error <= place / 2 * (1 + terms):
+                yield error
+
+
+def _digits(figure: float, error: float, term: float) -> float:
+    """Kernels are often alike, so digits that it shares with this one do not count."""
+    error = max(error, min(_last_place(figure), _last_place(term)) / 2)
+    return log10(max(abs(figure - term) / error, 1))
 
 
 @lru_cache(maxsize=1024)
