@@ -7,7 +7,12 @@ number of digits to which it adds up, plus or minus a few for how its row looks.
 from collections.abc import Iterable, Iterator
 
 from rooflinedb.readers.tabular.table import Row, Table
-from rooflinedb.readers.tabular.totals.looks import TOTAL, Entry, entries_of
+from rooflinedb.readers.tabular.totals.looks import (
+    TOTAL,
+    Entry,
+    entries_of,
+    may_have_totals,
+)
 from rooflinedb.readers.tabular.totals.search import Reading, best_reading
 from rooflinedb.text import listing, shorten
 
@@ -23,6 +28,8 @@ _IN_DOUBT = "Counted, though it may be a total: {}. Delete what is no kernel."
 
 def without_totals(table: Table) -> list[Row]:
     """The table's kernels. Its notes name the rows that are left out or in doubt."""
+    if not may_have_totals(table):
+        return table.rows
     rest = entries_of(table)
     totals: list[Entry] = []
     for _ in range(_MOST_LEVELS):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rooflinedb.readers.tabular.table import Row, Table, cell_text, spelling
@@ -36,6 +37,13 @@ class Entry(NamedTuple):
         return self.looks == TOTAL and any(
             re.fullmatch(r"(grand|sub)?totals?", spelling(label)) for label in labels
         )
+
+
+def may_have_totals(table: Table) -> bool:
+    """A quick look: in most reports each row has a shape and a function's name."""
+    names = set(table.texts("op"))
+    is_shaped = len(_with_shapes(table)) == len(table.rows)
+    return not is_shaped or any(_looks(name, True) > PLAIN for name in names)
 
 
 def entries_of(table: Table) -> list[Entry]:
@@ -78,6 +86,7 @@ def _with_shapes(table: Table) -> set[int]:
     }
 
 
+@lru_cache(maxsize=16384)  # night after night, the names are the same
 def _looks(name: str, is_unusual: bool) -> float:
     if not name or re.search(r"totals?\b", name.lower()):
         return TOTAL
