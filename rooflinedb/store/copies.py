@@ -25,6 +25,7 @@ class KnownRun(NamedTuple):
     """Enough of a run to know it by, as it was stored."""
 
     digest: str
+    date: object
     name: tuple[object, ...]
 
 
@@ -93,5 +94,6 @@ def _identity(connection: Connection) -> Identity | None:
 
 def _runs(connection: Connection) -> dict[int, KnownRun]:
     runs = schema.runs.c
-    query = select(runs.id, runs.digest, runs.label, runs.model, runs.hardware)
-    return {row.id: KnownRun(row.digest, row[2:]) for row in connection.execute(query)}
+    name = runs.label, runs.model, runs.hardware
+    rows = connection.execute(select(runs.id, runs.digest, runs.date, *name))
+    return {row.id: KnownRun(row.digest, row.date, row[3:]) for row in rows}

@@ -149,6 +149,13 @@ def test_a_backup_in_format_0001_is_known_by_its_last_run():
     refused(live, Path(shutil.copy(FORMAT_0001, COPY)), "or a newer state")
 
 
+def test_a_file_in_format_0001_whose_last_run_has_another_date_stays():
+    live = Store(shutil.copy(FORMAT_0001, "live.sqlite"))
+    with closing(sqlite3.connect(shutil.copy(FORMAT_0001, COPY))) as raw, raw:
+        raw.execute("update runs set date = '2031' || substr(date, 5)")
+    refused(live, COPY, "another database")
+
+
 def test_a_connection_string_is_no_target(store):
     with pytest.raises(DatabaseError, match="a file's path"):
         backup(store, Path("host=db password=s3cret"))
