@@ -40,13 +40,12 @@ def calls_of(dispatches: Sequence[Dispatch], has_passes: bool) -> Calls:
         ]
         if kept:
             counters[name] = fmean(kept)
+    grids = _grids(calls)
     return Calls(
         times_us=list(filter(None, durations)),
         counters=counters,
         untimed=len(untimed),
-        is_uneven=any(
-            _grids(measured) != _grids(calls) for measured in having.values()
-        ),
+        is_uneven=any(_grids(measured) != grids for measured in having.values()),
     )
 
 
