@@ -10,6 +10,7 @@ from rooflinedb.analysis.pooling import pool
 from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
 from rooflinedb.readers.plain.doubts import doubts_about
 from rooflinedb.readers.plain.rates import check_work
+from rooflinedb.readers.plain.shapes import Shape, shapes_in
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import (
     find_header,
@@ -23,7 +24,6 @@ from rooflinedb.readers.tabular.rows import (
     require_kernels,
     timings,
 )
-from rooflinedb.readers.tabular.shapes import Shape, shapes_in
 from rooflinedb.readers.tabular.table import Row, Table, spelling
 from rooflinedb.records import Arguments, Gemm, Observation, Report, Reported, Timing
 from rooflinedb.records.observation import LARGEST_SIZE

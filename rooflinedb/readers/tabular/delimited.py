@@ -5,11 +5,12 @@ import hashlib
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 from rooflinedb.errors import InputError
 from rooflinedb.files import encoding_of
@@ -26,7 +27,7 @@ from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
 
 CSV_NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
 _DELIMITERS = ",;\t"
-_TOP_BYTES = limits.MIB  # in which a header is looked for
+_TOP_CHARACTERS = limits.MIB  # in which a header is looked for
 _ENCODING_BYTES = 16 * limits.MIB  # by which the encoding is told
 _LARGE_BYTES = 16 * limits.MIB
 _BLOCK = 2**16  # characters that are decoded at a time, with the rest of their line
@@ -45,18 +46,18 @@ class CsvFiles(Book):
         for file in files:
             name = CSV_NAME.sub(r"\1", file.name)
             self.files[file.name if name in self.files else name] = file
-        self._tops: dict[str, tuple[bytes, str]] = {}  # each with its encoding
+        self._encodings: dict[str, str] = {}
+        self._tops: dict[str, str] = {}
         self._sizes: dict[str, int] = {}
         super().__init__(path, self.files)
 
     def tops(self, name: str) -> Iterator[Grid]:
         """The first rows, split by each delimiter."""
         if name not in self._tops:
-            start = _first_lines(self.files[name], _TOP_BYTES)
-            self._tops[name] = start, encoding_of(start)
-        start, encoding = self._tops[name]
+            with self._open(name) as text:
+                self._tops[name] = text.read(_TOP_CHARACTERS)
         for delimiter in _DELIMITERS:
-            lines = io.TextIOWrapper(io.BytesIO(start), encoding, "replace", newline="")
+            lines = io.StringIO(self._tops[name], newline="")
             yield Grid(islice(_split(lines, delimiter), TOP_ROWS), delimiter)
 
     def grid(self, name: str, delimiter: str) -> Grid:
@@ -73,19 +74,14 @@ class CsvFiles(Book):
 
     def stream(self, name: str, delimiter: str) -> Grid:
         """As `grid`, for a file of any size: a row is read when it is asked for."""
-        file = self.files[name]
-        encoding = encoding_of(_first_lines(file, _ENCODING_BYTES))
 
         def blocks() -> Iterator[io.StringIO]:
             end = "\n"
-            with open_bytes(file) as stream:
-                text = io.TextIOWrapper(
-                    cast(BinaryIO, stream), encoding, "replace", newline=""
-                )
+            with self._open(name) as text:
                 while block := text.read(_BLOCK):
                     rest = text.readline(limits.MAX_LINE_BYTES)
                     if len(rest) == limits.MAX_LINE_BYTES:
-                        raise _too_long(file)
+                        raise _too_long(self.files[name])
                     end = (rest or block)[-1]
                     yield io.StringIO(block + rest, newline="")
             grid.ends_mid_line = end not in "\r\n"
@@ -109,6 +105,15 @@ class CsvFiles(Book):
         """When the newest file was written."""
         return last_modified(self.files.values())
 
+    @contextmanager
+    def _open(self, name: str) -> Iterator[TextIO]:
+        file = self.files[name]
+        if name not in self._encodings:
+            self._encodings[name] = encoding_of(_sample(file))
+        with open_bytes(file) as stream:
+            encoding = self._encodings[name]
+            yield io.TextIOWrapper(cast(BinaryIO, stream), encoding, "replace", "")
+
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     csv.field_size_limit(limits.MAX_BYTES)  # call stacks pass the default
@@ -122,11 +127,8 @@ def _too_long(file: Path) -> InputError:
     )
 
 
-def _first_lines(file: Path, most: int) -> bytes:
-    """The start of a file, up to the end of a line so that no character is cut."""
-    start = first_bytes(file, most)
-    end = max(start.rfind(b"\n"), start.rfind(b"\r")) + 1
-    if len(start) < most or not end:
-        return start
-    is_utf16 = start[end : end + 1] == b"\0" and end % 2
-    return start[: end + 1] if is_utf16 else start[:end]
+def _sample(file: Path) -> bytes:
+    """Whole lines, and an even number of bytes, so that no character is cut."""
+    start = first_bytes(file, _ENCODING_BYTES)
+    end = start.rfind(b"\n") if len(start) == _ENCODING_BYTES else -1
+    return start[: end + end % 2] if end > 0 else start

@@ -203,25 +203,25 @@ class Row:
 
     def number(self, field: str) -> float | None:
         """In our unit, and never negative; None where the cell or column is missing."""
-        try:
-            value = parse_number(self.raw(field), self.table.mark)
-        except ValueError as problem:
-            self.fail(field, f"'{shorten(self.text(field), 40)}' {problem}")
-        if value is None:
-            return None
-        if value < 0:
-            self.fail(field, f"{value:g} is negative")
-        if value and not _SMALLEST < value < _LARGEST:
-            self.fail(field, f"{value:g} is out of range")
-        return value * self.table.factor(field)
+        value = self._checked(field)
+        return value and value * self.table.factor(field)
 
     def figure(self, field: str) -> float | None:
         """In the column's own unit; None for a cell that holds no good number."""
         try:
-            value = self.number(field)
+            return self._checked(field)
         except InputError:
             return None
-        return value and value / self.table.factor(field)
+
+    def _checked(self, field: str) -> float | None:
+        try:
+            value = parse_number(self.raw(field), self.table.mark)
+        except ValueError as problem:
+            self.fail(field, f"'{shorten(self.text(field), 40)}' {problem}")
+        if value and not _SMALLEST < value < _LARGEST:
+            fault = "negative" if value < 0 else "out of range"
+            self.fail(field, f"{value:g} is {fault}")
+        return value
 
     def is_number(self, field: str) -> bool:
         """Whether the cell holds a number, in range or not."""

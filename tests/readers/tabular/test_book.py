@@ -174,7 +174,7 @@ def test_a_line_is_limited(monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_a_file_that_is_longer_than_its_top(monkeypatch, encoding):
-    monkeypatch.setattr(delimited, "_TOP_BYTES", 64)
+    monkeypatch.setattr(delimited, "_TOP_CHARACTERS", 64)
     monkeypatch.setattr(delimited, "_ENCODING_BYTES", 64)
     Path("t.csv").write_text("name,time µs\n" + "é,1\n" * 50, encoding)
     [kernel] = read_report(Path("t.csv")).observations

@@ -1,6 +1,6 @@
 import pytest
 
-from rooflinedb.readers.tabular.shapes import shapes_in
+from rooflinedb.readers.plain.shapes import shapes_in
 
 
 def sizes_in(cells):
