@@ -12,9 +12,9 @@ from rooflinedb.cli.options import (
     Model,
     Top,
     Xlsx,
+    settings_across_series,
 )
 from rooflinedb.cli.output import Output
-from rooflinedb.settings import Settings
 
 
 def bounds(
@@ -38,7 +38,7 @@ def bounds(
     from rooflinedb.store import Store
     from rooflinedb.usecases import questions
 
-    settings = Settings.load(db=db, main_branch=main_branch)
+    settings = settings_across_series(main_branch, db=db)
     output = Output(as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top)
     found = questions.bounds(Store.of(settings), settings, model, hardware, last)
     output.deliver(found, bounds_document(found))

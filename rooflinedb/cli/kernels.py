@@ -14,9 +14,9 @@ from rooflinedb.cli.options import (
     Top,
     Xlsx,
     option,
+    settings_across_series,
 )
 from rooflinedb.cli.output import Output
-from rooflinedb.settings import Settings
 
 
 def kernels(
@@ -51,7 +51,7 @@ def kernels(
     from rooflinedb.store import Store
     from rooflinedb.usecases import questions
 
-    settings = Settings.load(db=db, main_branch=main_branch)
+    settings = settings_across_series(main_branch, db=db)
     output = Output(as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top)
     found = questions.kernels(
         Store.of(settings), settings, op, shape, model, hardware, all_runs

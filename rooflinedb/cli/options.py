@@ -43,6 +43,17 @@ def _unused_db(db: str | None) -> None:
         warn("--db has no effect on this command.")
 
 
+def settings_across_series(main_branch: str | None, **options: Any) -> Settings:
+    """For a command that reads many series, and would not fail on a mistyped branch."""
+    from rooflinedb.store import Store
+    from rooflinedb.usecases.select import branches_in
+
+    settings = Settings.load(main_branch=main_branch, **options)
+    if main_branch and settings.main_branch not in branches_in(Store.of(settings)):
+        warn(f"No run is on '{main_branch}', which --main-branch names.")
+    return settings
+
+
 def chart_option(name: str) -> Any:
     """An option that names an image file."""
     return option(

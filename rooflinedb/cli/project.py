@@ -16,9 +16,9 @@ from rooflinedb.cli.options import (
     argument,
     key_values,
     option,
+    settings_across_series,
 )
 from rooflinedb.cli.output import Output
-from rooflinedb.settings import Settings
 
 
 def project(
@@ -50,7 +50,7 @@ def project(
     from rooflinedb.store import Store
     from rooflinedb.usecases import questions
 
-    settings = Settings.load(db=db, main_branch=main_branch)
+    settings = settings_across_series(main_branch, db=db)
     output = Output(
         as_json=as_json, html=html, xlsx=xlsx, markdown=markdown, top=top, inputs=[run]
     )

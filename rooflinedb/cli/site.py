@@ -9,6 +9,7 @@ from rooflinedb.cli.options import (
     MainBranch,
     argument,
     setting,
+    settings_across_series,
 )
 from rooflinedb.cli.output import print_json, progress, say
 from rooflinedb.settings import Settings
@@ -69,13 +70,13 @@ def site(
     from rooflinedb.store import Store
     from rooflinedb.usecases.site import build_site
 
-    settings = Settings.load(
+    settings = settings_across_series(
+        main_branch,
         db=db,
         detail=detail,
         depth=depth,
         repository_url=repository_url,
         commit_url=commit_url,
-        main_branch=main_branch,
         title=title,
     )
     built = build_site(Store.of(settings), out_dir, settings, progress)

@@ -77,6 +77,14 @@ def list_runs(store: Store, where: Where) -> list[Run]:
         return find_runs(connection, where)
 
 
+def branches_in(store: Store) -> set[str]:
+    """The branches that have a run."""
+    if not store.exists():
+        return set()
+    with store.reading() as connection:
+        return {branch for _, _, branch in series_in(connection) if branch}
+
+
 def refuse_unused(runs: Sequence[Run], model: str | None, hardware: str | None) -> None:
     """MODEL@HARDWARE in a RUN beats the options, but they must fit at least one run."""
     wanted = scope(model, hardware)

@@ -38,6 +38,15 @@ def test_a_value_that_a_later_one_replaces_is_named(bare_cli):
     assert "was given" not in warnings and "No run has an op called 'c'" in warnings
 
 
+@pytest.mark.parametrize("command", ["kernels", "bounds", "matrix", "site pages"])
+def test_a_main_branch_without_runs_is_named(bare_cli, command):
+    store_series(Store("rooflinedb.sqlite"), [1, 1])
+    bare_cli("tag", "n00", "--branch", "trunk")
+    words = [*command.split(), "--main-branch"]
+    assert "No run is on 'trnuk'" in bare_cli(*words, "trnuk").err
+    assert "No run is on" not in bare_cli(*words, "trunk").err
+
+
 def test_an_alias_may_go_on_from_a_stored_one(bare_cli):
     store_series(Store("rooflinedb.sqlite"), [1, 1])
     bare_cli("alias", "aten::mm", "b")
