@@ -21,6 +21,8 @@ _UNIT = re.compile(
 )
 # Counted in whole numbers, so that in 13.312 or 13,312 the mark separates thousands.
 _WHOLE_UNITS = ("ns", "nsecond", "byte", "inst", "")
+# Times, bytes and rates come in any of several units, so none can be assumed.
+_SCALED = re.compile("duration|bytes|per_second|frequency", re.IGNORECASE)
 _MOST_SAMPLES = 10_000
 
 
@@ -78,7 +80,7 @@ def read_launches(header: Header) -> list[Launch]:
 def _rows(header: Header, launches: dict[Hashable, Launch]) -> Iterator[_Row]:
     """The rows that belong to a launch. Adds each new launch to `launches`."""
     columns = [header.index(name) for name in ("ID", "Kernel Name", "CC", "Process ID")]
-    units = None
+    units, in_body = None, False
     headers = 1  # where exports were joined, the IDs start again below each header
     for line, cells in header.rows():
         number, kernel, capability, process = [_at(cells, index) for index in columns]
@@ -87,9 +89,15 @@ def _rows(header: Header, launches: dict[Hashable, Launch]) -> Iterator[_Row]:
             if key not in launches:
                 launches[key] = Launch(sys.intern(kernel), capability)
             yield _Row(launches[key], line, cells, units)
+            in_body = True
         elif cells == header.names:
-            units, headers = None, headers + 1
-        elif units is None and any(cells) and not (number or kernel):
+            units, in_body, headers = None, False, headers + 1
+        elif any(cells) and not (in_body or number or kernel):
+            if units not in (None, cells):
+                raise InputError(
+                    f"{header.path}, row {line} is a second row of units. Keep only "
+                    "the one that ncu wrote."
+                )
             units = cells
 
 
@@ -101,7 +109,10 @@ def _long_cells(header: Header, rows: Iterable[_Row]) -> Iterator[_Cell]:
 
 def _wide_cells(header: Header, rows: Iterable[_Row]) -> Iterator[_Cell]:
     # There may be thousands of columns. One launch's are enough of a sample.
-    columns = list(enumerate(header.names))
+    columns = [
+        (index, name.lower() if "__" in name else name)  # a metric, or its label
+        for index, name in enumerate(header.names)
+    ]
     used = [
         (i, name) for i, name in columns if name == DEVICE_NAME or is_used(name, "")
     ]
@@ -131,6 +142,8 @@ def _value(cell: _Cell, mark: str | None) -> float | None:
         return None
     if not 0 <= value < 1e30:
         raise ValueError("is out of range")
+    if not cell.unit and _SCALED.search(cell.metric):
+        raise ValueError("has no unit")
     return value * _scale(cell.unit)
 
 

@@ -90,6 +90,17 @@ def test_the_wide_layout_has_a_row_of_units_and_names_the_device():
         read(text([rows[0], rows[2]]))
 
 
+def wide(name, *unit_rows, below=()):
+    units = [[""] * 4 + [unit] for unit in unit_rows]
+    return text([[*HEADER, name], *units, [0, 77, "k", "8.9", "2.50"], *below])
+
+
+def test_the_wide_layout_in_capitals_and_with_a_total_below():
+    total = ["", "", "", "", "2.50"]
+    report = read(wide("GPU__TIME_DURATION.SUM", "msecond", below=[total]))
+    assert report.observations[0].timing[:2] == approx((1, 2500))
+
+
 def test_banners_rules_and_the_output_of_the_program_are_skipped():
     before = "\ufeff==PROF== Connected\n" + 'loss, name "unclosed\n' * 80
     table = long([TIME, ("", "", "", "SOLBottleneck"), ("x", "odd unit", "n/a")])
@@ -199,6 +210,9 @@ def test_zero_flops_are_doubted():
         (long([(TIME[0], "fortnight", "1")]), "row 2.*unknown unit 'fortnight'"),
         (long([(TIME[0], "us", "1,500")]), "decimal mark or a thousands separator"),
         (long([(TIME[0], "us", "-1")]), "out of range"),
+        (long([(TIME[0], "", "10.5")]), "'10.5' has no unit"),
+        (long([TIME, (BYTES[0], "", "1.5")]), "'1.5' has no unit"),
+        (wide(TIME[0], "s", "msecond"), "row 3 is a second row of units"),
         (long([TIME, BYTES])[:-5], "cut short"),
         (long([TIME, BYTES])[:-10], "cut short"),
     ],
