@@ -87,7 +87,7 @@ def _with_whole_names(header: Header) -> Iterator[Line]:
 def read_trace(header: Header) -> Report:
     """Calls and times, and a timeline."""
     table = header.table(_TRACE)
-    rows = [row for row in table.rows if row.raw("start") or row.raw("end")]
+    rows = list(filter(_is_dispatch, table.rows))
     origin_ns = _nanoseconds(rows[0], "start") if rows else 0
     events = []
     for row in rows:
@@ -103,6 +103,12 @@ def read_trace(header: Header) -> Report:
     if "counter" in table:  # such a file repeats a dispatch for each counter
         events = list(dict.fromkeys(events))
     return report_of_dispatches(header.path, events, _device_beside(header.path))
+
+
+def _is_dispatch(row: Row) -> bool:
+    """As against a remark, a row of units or a total."""
+    is_timed = row.raw("start") or row.raw("end")
+    return bool(is_timed and (row.raw("op") or row.raw("device")))
 
 
 def _nanoseconds(row: Row, field: str) -> int:

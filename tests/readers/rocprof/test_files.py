@@ -69,6 +69,11 @@ def test_a_trace_keeps_the_nanoseconds_and_finds_its_device():
     assert "ending before their start: 1 GPU event" in report.notes[0]
 
 
+def test_a_row_of_units_and_a_total_are_no_dispatches():
+    report = read(TRACE, ",,ns,ns", "1,k,0,2000", "1,k,3000,4000", ",,3000,6000")
+    assert times(report) == {"k": (2, 3)}
+
+
 def test_a_dispatch_with_several_counters_counts_once():
     report = read(f"{TRACE},Counter_Name", "1,k,0,2000,A", "1,k,0,2000,B")
     assert times(report) == {"k": (1, 2)}
