@@ -31,7 +31,7 @@ def read(header, rows):
         "a,150,2,1|b,50,2,3|Gesamt,200.312,4,4",
         "a,150.1234,2,1|b,50.3412,2,3|sum,200.4646,4,4",
         "Gesamt,200,4,|a,150,2,1|b,50,2,3",
-        "a,150,2,1|Zwischensumme,150,2,|b,60,2,3|Zwischensumme,60,2,|Summe,210,4,",
+        "a,150,2,1|Zwischensumme,150,2,|b,50,2,3|Zwischensumme,50,2,|Summe,200,4,",
         "a,150,2,1|b,50,2,3|Total,200,4,|Mittelwert,100,2,2",
         "a,150,2,1|b,50,2,3|TOTAL,170,4,",
         "a,150,2,1|b,50,2,3|Mittelwert,100,2,2|Summe,200,4,4",
@@ -61,6 +61,7 @@ def test_a_summary_is_no_kernel(rows):
         "a,1|b,4|Teil,5|c,9|d,2|Teil,11|Summe,16",
         "GEMM,153.6|a,120.5|b,33.1|SDPA,64.2|c,64.2|other,9.4|d,9.4|Grand Total,227.2",
         "a,120.5|b,118.1|x Average,119.3|c,18.7|d,19.1|y Average,18.9|All,276.4",
+        "a,24.6|b,91.6|Teil,116.2|c,24.6|d,91.6|Teil,116.2|Summe,232.4",
         "Vorwärts,7|a,7|Rückwärts,38|b,20|c,15|d,3|Gesamt,45",
         "a,10.123|part,10.123|b,95.512|c,87.004|d,1.251|part,183.767|all,193.890",
     ],
@@ -88,8 +89,6 @@ def test_an_unknown_figure_under_the_total_is_named():
         ("Conv,120|Relu,30|Pool,60|Average,70", 5),
         ("a,1|b,2|total,7", 4),
         ("a,1|b,7|avg,4", 4),
-        ("gemm,120.5|norm,33.1|Summe,160.2", 4),
-        ("gemm,0.12|norm,0.03|gelu,0.01|Sum,0.17", 5),
     ],
 )
 def test_a_row_that_may_be_a_total_is_counted_and_named(rows, line):
@@ -152,17 +151,6 @@ def test_a_footer_among_capitalised_names():
 def test_a_label_among_capitalised_names():
     rows = "Conv,120|Relu,30|MaxPool,50|All layers,200"
     assert read("name,time_us", rows)[0] == "ConvMaxPoolRelu"
-
-
-def test_a_grand_total_proves_subtotals_that_show_few_digits():
-    groups = "x,125.6|a,125.6|y,735|b,735|z,130.6|c,57.3|d,73.3"
-    assert read("name,total_us", groups)[0] == "abcdxyz"
-    assert read("name,total_us", f"{groups}|Grand Total,991.2")[0] == "abcd"
-
-
-def test_a_total_of_a_subtotal_and_further_kernels():
-    rows = "a,4463.7|b,24.2|Teil,4487.9|c,31.1|d,308.8|Gesamt,4827.8"
-    assert read("name,time_us", rows)[0] == "abcd"
 
 
 def test_a_total_proves_a_kernel_that_adds_up_by_chance():

@@ -9,7 +9,7 @@ from math import inf, log10
 from operator import mul
 from statistics import fmean, geometric_mean, median
 
-Figures = Sequence[float | None]  # time, calls, then amounts of work; None for a blank
+Figures = Sequence[float | None]  # time, calls, FLOPs and bytes; None for a blank
 _Expected = Iterable[tuple[float, float]]  # values, each with its rounded terms
 _TIME, _CALLS = 0, 1
 _MOST_ROUNDING = 0.02  # as a share of the total
@@ -25,11 +25,11 @@ class Sums:
 
     def __init__(self, rows: Sequence[Figures]) -> None:
         self._rows = rows
-        calls = [row[_CALLS] or 1 for row in rows]
+        self._calls = [row[_CALLS] or 1 for row in rows]
         columns = [[cell or 0 for cell in column] for column in zip(*rows, strict=True)]
         self._plain = [[0, *accumulate(column)] for column in columns]
         # A figure of one call may count once, or for each call.
-        self._by_calls = [[0, *accumulate(map(mul, c, calls))] for c in columns]
+        self._by_calls = [[0, *accumulate(map(mul, c, self._calls))] for c in columns]
         self._by_calls[_CALLS] = self._plain[_CALLS]
 
     def likely_starts(self, end: int) -> Iterator[int]:
@@ -38,7 +38,7 @@ class Sums:
             above = bisect(sums, sums[end] - (self._rows[end][_TIME] or 0), 1, end)
             yield from (above - 1, above)
 
-    def as_total(self, row: Figures, start: int, end: int) -> float:
+    def as_sum(self, row: Figures, start: int, end: int) -> float:
         """Its agreement with the sum or the mean of these rows."""
         sums = self._sums(start, end, row[_CALLS] or 1)
         means = ([((c[end] - c[start]) / (end - start), 1)] for c in self._plain)
@@ -46,17 +46,22 @@ class Sums:
         # A mean lies among its rows, where a kernel may well lie too.
         return max(_agreement(row, sums, beside), _agreement(row, means, beside) - 1)
 
-    def as_statistics(self, rows: Sequence[Figures], end: int) -> float:
-        """Their agreement with the sum or a statistic of the rows before `end`."""
+    def as_half(self, row: Figures, end: int) -> float:
+        """Its agreement with half the sum of the rows before `end`."""
+        halves = ([(column[end] / 2, end)] for column in self._plain)
+        return _agreement(row, halves, self._rows[end - 1])
+
+    def as_statistics(self, rows: Sequence[Figures], end: int) -> list[float]:
+        """Each one's agreement with the sum or a statistic of the rows before `end`."""
         others = self._rows[:end]
-        expected = list(map(_statistics, zip(*others, strict=True)))
-        return sum(
+        expected = list(map(self._statistics, zip(*others, strict=True)))
+        return [
             max(
-                self.as_total(row, 0, end),
+                self.as_sum(row, 0, end),
                 _agreement(row, expected, _nearest(row, others)),
             )
             for row in rows
-        )
+        ]
 
     def _sums(self, start: int, end: int, calls: float) -> Iterator[_Expected]:
         rows, terms = end - start, self._plain[_CALLS][end] - self._plain[_CALLS][start]
@@ -64,12 +69,12 @@ class Sums:
             once, each = plain[end] - plain[start], by_calls[end] - by_calls[start]
             yield (once, rows), (each, terms), (each / calls, 1)
 
-
-def _statistics(column: Figures) -> _Expected:
-    cells = [cell for cell in column if cell is not None] or [0]
-    geometric = geometric_mean(cells) if all(cells) else 0
-    values = fmean(cells), geometric, median(cells), min(cells), max(cells)
-    return [(value, 1) for value in values]
+    def _statistics(self, column: Figures) -> _Expected:
+        weighted = fmean([cell or 0 for cell in column], self._calls[: len(column)])
+        cells = [cell for cell in column if cell is not None] or [0]
+        geometric = geometric_mean(cells) if all(cells) else 0
+        means = fmean(cells), weighted, geometric
+        return [(value, 1) for value in (*means, median(cells), min(cells), max(cells))]
 
 
 def _nearest(row: Figures, others: Iterable[Figures]) -> Figures:
