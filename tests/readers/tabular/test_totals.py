@@ -70,6 +70,17 @@ def test_subtotals_wherever_their_groups_begin(rows):
     assert read("name,time_us", rows)[0] == "abcd"
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,375,12|b,123,2|c,219,12|fwd total,717,26|d,122,12|bwd total,122,12",
+        "a,261,2|b,85,2|Subtotal,346,4|c,261,2|d,85,2|Subtotal,346,4|Total,692,8",
+    ],
+)
+def test_the_last_group_is_no_footer_of_minimum_and_maximum(rows):
+    assert read("name,time_us,calls", rows)[0] == "abcd"
+
+
 @pytest.mark.parametrize("shape", ["all", "all shapes", "*"])
 def test_words_are_no_shape(shape):
     assert read("name,time_us,shape", f"a,1,8|b,2,8|Total,3,{shape}") == ("ab", [])
@@ -89,6 +100,8 @@ def test_an_unknown_figure_under_the_total_is_named():
         ("Conv,120|Relu,30|Pool,60|Average,70", 5),
         ("a,1|b,2|total,7", 4),
         ("a,1|b,7|avg,4", 4),
+        ("gemm,120.5|norm,33.1|Summe,160.2", 4),
+        ("gemm,0.12|norm,0.03|gelu,0.01|Sum,0.17", 5),
     ],
 )
 def test_a_row_that_may_be_a_total_is_counted_and_named(rows, line):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from rooflinedb.readers.tabular.table import Row, Table
 from rooflinedb.readers.tabular.totals.looks import (
     TOTAL,
+    UNUSUAL,
     Entry,
     entries_of,
     may_have_totals,
@@ -49,6 +50,9 @@ def without_totals(table: Table) -> list[Row]:
         _note(table, _IN_NO_TOTAL, [entry for entry in rest if not entry.is_kernel])
     else:
         near = {e.row for e in reading.totals if reading.evidence > _POSSIBLE}
+        # `Summe` may not add up any more, but it is still the last row and the longest.
+        if rest and rest[-1].looks == UNUSUAL and rest[-1] is max(rest, key=_time):
+            near.add(rest[-1].row)
         _note(table, _IN_DOUBT, [e for e in rest if e.row in near or e.looks == TOTAL])
     return [entry.row for entry in rest]
 
@@ -67,7 +71,11 @@ def _after(reading: Reading, entries: Iterable[Entry]) -> Iterator[Entry]:
             yield entry._replace(is_kernel=True) if entry.row in summed else entry
 
 
+def _time(entry: Entry) -> float:
+    return entry.figures[0] or 0
+
+
 def _note(table: Table, sentence: str, entries: Iterable[Entry]) -> None:
-    longest_first = sorted(entries, key=lambda entry: -(entry.figures[0] or 0))
+    longest_first = sorted(entries, key=_time, reverse=True)
     if rows := [f"row {e.row.line} ('{shorten(e.name, 40)}')" for e in longest_first]:
         table.notes.append(sentence.format(listing(rows)))

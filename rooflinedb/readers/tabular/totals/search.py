@@ -1,5 +1,6 @@
 """Finds the way to read a table's rows as totals that has the most evidence."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import inf, log10
 from typing import NamedTuple
@@ -106,10 +107,11 @@ def _links(chain: _Group) -> Iterator[_Group]:
 
 
 def _footers(rows: Sequence[Entry], sums: Sums) -> Iterator[Reading]:
-    """The last rows as the sum, mean and so on of the others."""
+    """The last rows as the sum, mean and so on of the rest, each under its own name."""
+    uses = Counter(entry.name for entry in rows if entry.name)
     for end in range(len(rows) - 1, 1, -1)[:_MOST_FOOTER_ROWS]:
         footer = rows[end:]
-        if any(entry.is_kernel for entry in footer):
+        if any(entry.is_kernel or uses[entry.name] > 1 for entry in footer):
             return
         agreements = sums.as_statistics([entry.figures for entry in footer], end)
         totals = [e for e, d in zip(footer, agreements, strict=True) if d > -inf]

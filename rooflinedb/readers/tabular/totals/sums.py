@@ -54,14 +54,14 @@ class Sums:
     def as_statistics(self, rows: Sequence[Figures], end: int) -> list[float]:
         """Each one's agreement with the sum or a statistic of the rows before `end`."""
         others = self._rows[:end]
-        expected = list(map(self._statistics, zip(*others, strict=True)))
-        return [
-            max(
-                self.as_sum(row, 0, end),
-                _agreement(row, expected, _nearest(row, others)),
-            )
-            for row in rows
-        ]
+        columns = map(self._statistics, zip(*others, strict=True))
+        statistics = list(zip(*columns, strict=True))
+        agreements = []
+        for row in rows:
+            nearest = _nearest(row, others)
+            digits = (_agreement(row, expected, nearest) for expected in statistics)
+            agreements.append(max(self.as_sum(row, 0, end), *digits))
+        return agreements
 
     def _sums(self, start: int, end: int, calls: float) -> Iterator[_Expected]:
         rows, terms = end - start, self._plain[_CALLS][end] - self._plain[_CALLS][start]
@@ -69,12 +69,13 @@ class Sums:
             once, each = plain[end] - plain[start], by_calls[end] - by_calls[start]
             yield (once, rows), (each, terms), (each / calls, 1)
 
-    def _statistics(self, column: Figures) -> _Expected:
+    def _statistics(self, column: Figures) -> list[_Expected]:
         weighted = fmean([cell or 0 for cell in column], self._calls[: len(column)])
         cells = [cell for cell in column if cell is not None] or [0]
         geometric = geometric_mean(cells) if all(cells) else 0
         means = fmean(cells), weighted, geometric
-        return [(value, 1) for value in (*means, median(cells), min(cells), max(cells))]
+        values = *means, median(cells), min(cells), max(cells)
+        return [[(value, 1)] for value in values]
 
 
 def _nearest(row: Figures, others: Iterable[Figures]) -> Figures:
