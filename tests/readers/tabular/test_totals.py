@@ -156,6 +156,22 @@ def test_a_total_of_the_sizes_too(label):
     assert read("name,M,N,K,time_us", rows)[0] == "ab"
 
 
+@pytest.mark.parametrize(
+    ("rows", "kernels"),
+    [
+        ("Свёртка,1200|Пулинг,300|Норма,150|Итого,1650", "НормаПулингСвёртка"),
+        ("Norm,1.2|Gemm,18.3|Add,0.4|Overall,19.9", "AddGemmNorm"),
+        ("gemm,12.4|norm,3.1|add,0.9|suma,16.4", "addgemmnorm"),
+    ],
+)
+def test_a_last_row_that_adds_up_needs_no_unusual_name(rows, kernels):
+    assert read("name,time_us", rows)[0] == kernels
+
+
+def test_the_last_size_of_a_sweep_is_a_kernel():
+    assert read("name,time_us", "a,1.31|b,1.32|c,2.63|d,5.26")[0] == "abcd"
+
+
 def test_a_footer_among_capitalised_names():
     rows = "Conv,120.5|Relu,33.1|Pool,18.7|Total,172.3|Average,57.4|Max,120.5"
     assert read("name,time_us", rows)[0] == "ConvPoolRelu"

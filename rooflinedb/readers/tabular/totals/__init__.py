@@ -50,10 +50,7 @@ def without_totals(table: Table) -> list[Row]:
         _note(table, _IN_NO_TOTAL, [entry for entry in rest if not entry.is_kernel])
     else:
         near = {e.row for e in reading.totals if reading.evidence > _POSSIBLE}
-        # `Summe` may not add up any more, but it is still the last row and the longest.
-        if rest and rest[-1].looks == UNUSUAL and rest[-1] is max(rest, key=_time):
-            near.add(rest[-1].row)
-        _note(table, _IN_DOUBT, [e for e in rest if e.row in near or e.looks == TOTAL])
+        _note(table, _IN_DOUBT, [e for e in rest if e.row in near or e.looks > UNUSUAL])
     return [entry.row for entry in rest]
 
 
@@ -65,17 +62,13 @@ def _after(reading: Reading, entries: Iterable[Entry]) -> Iterator[Entry]:
     for entry in entries:
         if entry.row in totals:
             continue
-        if entry.looks == TOTAL or (entry.name in names and not entry.is_kernel):
+        if entry.looks >= TOTAL or (entry.name in names and not entry.is_kernel):
             yield entry._replace(looks=TOTAL)
         else:
             yield entry._replace(is_kernel=True) if entry.row in summed else entry
 
 
-def _time(entry: Entry) -> float:
-    return entry.figures[0] or 0
-
-
 def _note(table: Table, sentence: str, entries: Iterable[Entry]) -> None:
-    longest_first = sorted(entries, key=_time, reverse=True)
+    longest_first = sorted(entries, key=lambda entry: -(entry.figures[0] or 0))
     if rows := [f"row {e.row.line} ('{shorten(e.name, 40)}')" for e in longest_first]:
         table.notes.append(sentence.format(listing(rows)))

@@ -13,7 +13,9 @@ TOTAL = 6  # it has no name, or one such as `attention_total`
 UNUSUAL = 2  # it is written unlike the kernels, as `Gesamt` is among `gemm` and `norm`
 PLAIN = -2
 _CODE = -3  # its name is a function's
-_SHAPE = -4  # added to any of these
+# Added to any of these:
+_LAST = 2  # it stands where a grand total does, and is longer than all other rows
+_SHAPE = -4
 
 _USUAL_SHARE = 2 / 3  # with a subtotal for every two kernels, they are half of the rows
 _IS_CODE = re.compile(r"_|::|<|[a-z][A-Z\d]")
@@ -34,7 +36,7 @@ class Entry(NamedTuple):
     def is_called_total(self) -> bool:
         """By that word alone. In a row without a name, any cell may hold it."""
         labels = [self.name] if self.name else map(cell_text, self.row.cells)
-        return self.looks == TOTAL and any(
+        return self.looks >= TOTAL and any(
             re.fullmatch(r"(grand|sub)?totals?", spelling(label)) for label in labels
         )
 
@@ -60,12 +62,15 @@ def entries_of(table: Table) -> list[Entry]:
     )
     if times == sorted(times, reverse=True):  # each row stands where a kernel would
         unusual &= {0}
+    # In an ascending table, such as a sweep of sizes, a kernel is last and longest.
+    is_longest_last = times != sorted(times) and times[-1] > max(times[:-1])
     shaped = _with_shapes(table)
     entries = []
     for index, figures in enumerate(zip(times, *amounts, strict=True)):
         name, has_shape = names[index], index in shaped
         looks = _looks(name, index in unusual) + _SHAPE * has_shape
         is_kernel = has_shape and looks < PLAIN
+        looks += _LAST * (is_longest_last and index == len(times) - 1)
         entries.append(Entry(table.rows[index], name, figures, looks, is_kernel))
     return entries
 
