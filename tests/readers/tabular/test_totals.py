@@ -62,6 +62,8 @@ def test_a_summary_is_no_kernel(rows):
         "GEMM,153.6|a,120.5|b,33.1|SDPA,64.2|c,64.2|other,9.4|d,9.4|Grand Total,227.2",
         "a,120.5|b,118.1|x Average,119.3|c,18.7|d,19.1|y Average,18.9|All,276.4",
         "a,24.6|b,91.6|Teil,116.2|c,24.6|d,91.6|Teil,116.2|Summe,232.4",
+        "a,4125|b,881|c,1402|d,377|Sum GEMM,5527|Sum norm,1258",
+        "a,4125|b,881|c,1402|d,377|All GEMMs,5527|All norms,1258|Total,6785",
         "Vorwärts,7|a,7|Rückwärts,38|b,20|c,15|d,3|Gesamt,45",
         "a,10.123|part,10.123|b,95.512|c,87.004|d,1.251|part,183.767|all,193.890",
     ],

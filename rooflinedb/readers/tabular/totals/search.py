@@ -113,6 +113,9 @@ def _footers(rows: Sequence[Entry], sums: Sums) -> Iterator[Reading]:
         footer = rows[end:]
         if any(entry.is_kernel or uses[entry.name] > 1 for entry in footer):
             return
+        if 1 < len(footer) < end:  # a total for each category, wherever its rows are
+            looks = min(entry.looks for entry in footer)
+            yield Reading(looks + sums.as_parts(end), footer, rows[:end])
         agreements = sums.as_statistics([entry.figures for entry in footer], end)
         totals = [e for e, d in zip(footer, agreements, strict=True) if d > -inf]
         if totals and (footer[0] is totals[0] or footer[0].looks > PLAIN):

@@ -51,6 +51,13 @@ class Sums:
         halves = ([(column[end] / 2, end)] for column in self._plain)
         return _agreement(row, halves, self._rows[end - 1])
 
+    def as_parts(self, end: int) -> float:
+        """The agreement of the rows from `end` on, together, with those before."""
+        together = [round(c[-1] - c[end], 9) or None for c in self._plain]
+        sums = ([(column[end], len(self._rows))] for column in self._plain)
+        # Any of several rows may be the first of them, which helps chance.
+        return _agreement(together, sums, self._rows[end - 1]) - 1
+
     def as_statistics(self, rows: Sequence[Figures], end: int) -> list[float]:
         """Each one's agreement with the sum or a statistic of the rows before `end`."""
         others = self._rows[:end]
