@@ -1,5 +1,6 @@
 """Zip and tar archives, unpacked into a temporary folder and read as that folder."""
 
+import hashlib
 import os
 import shutil
 import tarfile
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple
 from rooflinedb.errors import InputError
 from rooflinedb.readers import limits
 from rooflinedb.readers.source import (
+    file_digest,
     first_bytes,
     opened_once,
     reading,
@@ -56,6 +58,9 @@ class Unpacked:
         for member in _members(archive):
             self._check_limits(member)
             file = folder.joinpath(*self._parts(member.name))
+            if file.exists():
+                self._check_repeat(member, file)
+                continue
             file.parent.mkdir(parents=True, exist_ok=True)
             with member.open() as content, file.open("wb") as copy:
                 shutil.copyfileobj(content, copy)
@@ -79,6 +84,16 @@ class Unpacked:
                 f"{self.archive} unpacks to more than the limit of "
                 f"{most_bytes // limits.MIB:,} MiB or {most_files:,} files. Unpack it, "
                 "and give the report inside."
+            )
+
+    def _check_repeat(self, member: _Member, file: Path) -> None:
+        """A file that is packed twice comes again as a copy, or as a link to itself."""
+        with member.open() as content:
+            digest = hashlib.file_digest(content, "sha256").digest()
+        if member.size and not (file.is_file() and digest == file_digest(file)):
+            raise InputError(
+                f"{self.archive} holds two files called '{shorten(member.name, 80)}'. "
+                "Pack the report's folder again."
             )
 
     def _parts(self, name: str) -> tuple[str, ...]:

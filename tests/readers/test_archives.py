@@ -119,6 +119,24 @@ def test_an_archive_is_limited(monkeypatch, limit):
         read_report(zipped("a.zip", {"a.csv": TABLE, "b.csv": TABLE}))
 
 
+def test_a_file_that_is_packed_twice_is_read_once():
+    table = "name,time_us\na,1\n"
+    Path("t.csv").write_text(table)
+    with tarfile.open("a.tar", "w") as archive:
+        archive.add("t.csv")
+        link = tarfile.TarInfo("t.csv")  # as GNU tar writes the second
+        link.type, link.linkname = tarfile.LNKTYPE, "t.csv"
+        archive.addfile(link)
+    for path in Path("a.tar"), zipped("a.zip", {"t.csv": table, "./t.csv": table}):
+        assert [row.op for row in read_report(path).observations] == ["a"]
+
+
+def test_two_files_of_one_name_are_refused():
+    files = {"t.csv": "name,time_us\na,1\n", "./t.csv": "name,time_us\nb,2\n"}
+    with pytest.raises(InputError, match="holds two files called './t.csv'"):
+        read_report(zipped("a.zip", files))
+
+
 def test_a_cut_archive_is_named():
     write_workbook(Path("job/r.xlsx"), [row()])
     path = Path(shutil.make_archive("a", "gztar", "job"))
