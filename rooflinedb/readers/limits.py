@@ -29,6 +29,12 @@ def check_size(path: Path, size: int) -> None:
         )
 
 
+def check_columns(where: str, columns: int) -> None:
+    """Refuses a row that has more cells than the limit, filled or not."""
+    if columns > MAX_COLUMNS:
+        raise InputError(f"{where} has more than the limit of {MAX_COLUMNS:,} columns.")
+
+
 def check_cells(where: str, rows: int, columns: int) -> None:
     """Refuses a table that spans more cells than the limit, filled or not."""
     if rows * columns > MAX_CELLS:

@@ -8,14 +8,13 @@ from pathlib import Path
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import pool
 from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
-from rooflinedb.readers.plain.doubts import doubts_about
+from rooflinedb.readers.plain.doubts import doubts_about, doubts_about_sheets
 from rooflinedb.readers.plain.rates import check_work
 from rooflinedb.readers.plain.shapes import Shape, shapes_in
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import (
     find_header,
     has_table,
-    is_blank,
     require_table,
 )
 from rooflinedb.readers.tabular.rows import (
@@ -42,7 +41,8 @@ def read(path: Path) -> Report:
     book = open_book(path)
     rows: list[Observation] = []
     notes: list[str] = []
-    used, repeats = [], []
+    used: dict[str, list[Observation]] = {}
+    repeats = []
     for sheet, required in (_timed_sheets(book) or _unclear_sheets(book)).items():
         table = require_table(book, sheet, COLUMNS, required)
         found = _observations(table)
@@ -51,7 +51,7 @@ def read(path: Path) -> Report:
             repeats.append(sheet)
         elif found:
             rows += found
-            used.append(sheet)
+            used[sheet] = found
             doubts = [*table.notes, *doubts_about(table, found)]
             notes += [f"{sheet}: {d}" for d in doubts] if len(used) > 1 else doubts
     require_kernels(table, len(rows))
@@ -59,7 +59,11 @@ def read(path: Path) -> Report:
         format="table",
         bytes_kind="given",
         observations=pool(rows),
-        notes=(*notes, *_sheet_notes(book, used, repeats)),
+        notes=(
+            *notes,
+            *_sheet_notes(book, list(used), repeats),
+            *doubts_about_sheets(used),
+        ),
     )
 
 
@@ -95,7 +99,7 @@ def _sheet_notes(book: Book, used: list[str], repeats: list[str]) -> Iterator[st
             "If it is another run, save it as a file of its own."
         )
     others = [sheet for sheet in book.names if sheet not in (*used, *repeats)]
-    if unused := [sheet for sheet in others if not is_blank(book, sheet)]:
+    if unused := [sheet for sheet in others if not book.is_blank(sheet)]:
         yield f"Left out, for having no timed kernels: the sheet {listing(unused)}."
 
 

@@ -1,18 +1,16 @@
 """What a plain table leaves out or leaves open, as warnings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from math import isclose
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.readers.tabular.table import Table
+from rooflinedb.readers.tabular.table import Table, cell_text
 from rooflinedb.records import Observation
 from rooflinedb.text import listing, shorten
 
-# Words that count calls in some tables, and something else in others.
-_MAY_COUNT_CALLS = re.compile(
-    "count|cnt|call|loops|rounds|samples|kernels", re.IGNORECASE
-)
+_COUNT = re.compile(r"[1-9]\d*([,.' ]\d{3})*([,.]0+)?")
 
 
 def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
@@ -36,8 +34,7 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             + (f" These columns were not used: {unknown}." if unknown else "")
         )
     lacks_calls = "calls" not in table and "total_us" not in table
-    counts = listing(filter(_MAY_COUNT_CALLS.search, table.unknown_columns))
-    if lacks_calls and counts:
+    if lacks_calls and (counts := listing(_unused_counts(table))):
         yield (
             "Each row is taken for one call. If a column counts the calls, name it "
             f"calls. These were not used: {counts}."
@@ -54,6 +51,29 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             f"Rows of {listing(mixed, 3)} differ in their work, but were pooled into "
             "one kernel. A column shape keeps them apart."
         )
+
+
+def doubts_about_sheets(sheets: Mapping[str, list[Observation]]) -> Iterator[str]:
+    """A summary has half of all sheets' time, in fewer than half of their rows."""
+    times = {
+        name: sum(r.timing.total_us for r in rows) for name, rows in sheets.items()
+    }
+    half_us, half_rows = sum(times.values()) / 2, sum(map(len, sheets.values())) / 2
+    for name, rows in sheets.items():
+        if len(rows) < half_rows and isclose(times[name], half_us, rel_tol=0.005):
+            yield (
+                f"Counted, though it may sum up the other sheets: the sheet {name}. "
+                "Delete it if it does."
+            )
+
+
+def _unused_counts(table: Table) -> Iterator[str]:
+    """The unknown columns of whole numbers, whatever they are called."""
+    for header in dict.fromkeys(table.unknown_columns):
+        index = table.header.index(header)
+        cells = (cell_text(row.cells[index]) for row in table.rows)
+        if all(map(_COUNT.fullmatch, cells)):
+            yield header
 
 
 def _differ_in_work(rows: list[Observation]) -> bool:

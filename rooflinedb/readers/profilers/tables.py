@@ -1,6 +1,5 @@
 """A CSV table amid what else a profiler and the profiled program printed."""
 
-import csv
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,16 +8,16 @@ from pathlib import Path
 
 from rooflinedb.errors import InputError
 from rooflinedb.files import encoding_of
-from rooflinedb.readers.limits import MAX_BYTES, MAX_COUNTER_ROWS
+from rooflinedb.readers.limits import MAX_COUNTER_ROWS
 from rooflinedb.readers.profilers.streams import lines, start_of_text
 from rooflinedb.readers.source import opened_once
 from rooflinedb.readers.tabular.book import Grid
+from rooflinedb.readers.tabular.delimited import DELIMITERS, split
 from rooflinedb.readers.tabular.table import Columns, Table, spelling
 
 # A row's cells, and the number of its line.
 Line = tuple[int, list[str]]
 
-_DELIMITERS = ",;\t"
 # The header of every export has a column of names.
 _MAY_BE_HEADER = re.compile("name", re.IGNORECASE)
 _MOST_CANDIDATES = 500
@@ -45,7 +44,7 @@ class Header:
     def rows(self) -> Iterator[Line]:
         """The rows below it, up to the next table, but for the profiler's messages."""
         text = _Body(self)
-        for cells in _split(text, self.delimiter):
+        for cells in split(self.path, text, self.delimiter):
             if not text.ends_line and (text.is_open or len(cells) < len(self.names)):
                 self._check_last(cells, text)
             yield text.number, cells
@@ -128,13 +127,8 @@ def _candidates(path: Path) -> list[tuple[Header, set[str]]]:
     found: list[tuple[Header, set[str]]] = []
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
         if len(found) < _MOST_CANDIDATES and _MAY_BE_HEADER.search(line):
-            delimiter = max(_DELIMITERS, key=line.count)
-            names = [name.strip() for name in next(_split([line], delimiter))]
+            delimiter = max(DELIMITERS, key=line.count)
+            names = [name.strip() for name in next(split(path, [line], delimiter))]
             present = {spelling(name) for name in names if len(name) < 40}
             found.append((Header(path, number, delimiter, names), present))
     return found
-
-
-def _split(text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    csv.field_size_limit(MAX_BYTES)
-    return csv.reader(text, delimiter=delimiter, skipinitialspace=True)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from rooflinedb.readers import limits
 from rooflinedb.readers.profilers.activity import kernel_name
 from rooflinedb.readers.tabular.delimited import CsvFiles
-from rooflinedb.readers.tabular.headers import has_table, is_blank, stream_table
+from rooflinedb.readers.tabular.headers import has_table, stream_table
 from rooflinedb.readers.tabular.table import Columns, Line, Row, Table
 
 _COLUMNS: Columns = {
@@ -150,7 +150,7 @@ def _files(book: CsvFiles) -> tuple[list[str], list[str]]:
     """The merged file, if there is one, and the file of each pass."""
     merged = list(filter(_MERGED.fullmatch, book.names))
     passes = filter(_PASS.fullmatch, book.names)
-    return merged, [name for name in passes if not is_blank(book, name)]
+    return merged, [name for name in passes if not book.is_blank(name)]
 
 
 def _runs(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rooflinedb.errors import InputError
 from rooflinedb.readers.rocprofiler.formulas import ARCHITECTURES, Architecture
 from rooflinedb.readers.tabular.book import Book
-from rooflinedb.readers.tabular.headers import is_blank, require_table
+from rooflinedb.readers.tabular.headers import require_table
 from rooflinedb.readers.tabular.table import Columns, spelling
 from rooflinedb.records import Profile
 from rooflinedb.text import listing, slug
@@ -85,7 +85,7 @@ def read_machine(book: Book) -> Machine:
 def read_ceilings(book: Book, machine: Machine) -> Profile | None:
     """From the first device of roofline.csv, as the vendor's plot takes them."""
     sheet = sheet_named(book, "roofline")
-    if sheet is None or is_blank(book, sheet):
+    if sheet is None or book.is_blank(sheet):
         return None
     rows = require_table(book, sheet, _ROOFLINE, ["hbm"]).rows
     rows = [row for row in rows if any(map(row.is_number, _ROOFLINE))]

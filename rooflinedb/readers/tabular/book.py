@@ -38,6 +38,10 @@ class Book(ABC):
         """The whole sheet, read as the top with this delimiter was."""
 
     @abstractmethod
+    def is_blank(self, name: str) -> bool:
+        """Whether a sheet holds nothing."""
+
+    @abstractmethod
     def where(self, name: str) -> str:
         """How a message names this sheet."""
 

@@ -24,9 +24,10 @@ from rooflinedb.readers.source import (
     unpacked_size,
 )
 from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
+from rooflinedb.text import clean, shorten
 
 CSV_NAME = re.compile(r"(.*)\.(csv|tsv)(\.gz)?", re.IGNORECASE)
-_DELIMITERS = ",;\t"
+DELIMITERS = ",;\t"
 _TOP_CHARACTERS = limits.MIB  # in which a header is looked for
 _ENCODING_BYTES = 16 * limits.MIB  # by which the encoding is told
 _LARGE_BYTES = 16 * limits.MIB
@@ -53,12 +54,10 @@ class CsvFiles(Book):
 
     def tops(self, name: str) -> Iterator[Grid]:
         """The first rows, split by each delimiter."""
-        if name not in self._tops:
-            with self._open(name) as text:
-                self._tops[name] = text.read(_TOP_CHARACTERS)
-        for delimiter in _DELIMITERS:
-            lines = io.StringIO(self._tops[name], newline="")
-            yield Grid(islice(_split(lines, delimiter), TOP_ROWS), delimiter)
+        for delimiter in DELIMITERS:
+            lines = io.StringIO(self._top(name), newline="")
+            rows = split(self.files[name], lines, delimiter)
+            yield Grid(islice(rows, TOP_ROWS), delimiter)
 
     def grid(self, name: str, delimiter: str) -> Grid:
         """The whole file, if the report stays within the limit on its size."""
@@ -74,20 +73,36 @@ class CsvFiles(Book):
 
     def stream(self, name: str, delimiter: str) -> Grid:
         """As `grid`, for a file of any size: a row is read when it is asked for."""
+        file, is_at_end = self.files[name], False
 
         def blocks() -> Iterator[io.StringIO]:
+            nonlocal is_at_end
             end = "\n"
             with self._open(name) as text:
                 while block := text.read(_BLOCK):
                     rest = text.readline(limits.MAX_LINE_BYTES)
                     if len(rest) == limits.MAX_LINE_BYTES:
-                        raise _too_long(self.files[name])
+                        raise _too_long(file)
                     end = (rest or block)[-1]
                     yield io.StringIO(block + rest, newline="")
-            grid.ends_mid_line = end not in "\r\n"
+            grid.ends_mid_line, is_at_end = end not in "\r\n", True
 
-        grid = Grid(_split(chain.from_iterable(blocks()), delimiter), delimiter)
+        def rows() -> Iterator[list[str]]:
+            for cells in split(file, chain.from_iterable(blocks()), delimiter):
+                # Only an open quote makes a row wait for the end of the file.
+                if is_at_end and len(cells[-1].splitlines()) > 1:
+                    raise InputError(
+                        f"{file} has a quote that is never closed, before "
+                        f"'{shorten(clean(cells[-1]), 40)}'. Close or delete it."
+                    )
+                yield cells
+
+        grid = Grid(rows(), delimiter)
         return grid
+
+    def is_blank(self, name: str) -> bool:
+        """Delimiters and quotes do not count."""
+        return not re.search(r"\w", self._top(name))
 
     def where(self, name: str) -> str:
         """The file's path."""
@@ -105,6 +120,12 @@ class CsvFiles(Book):
         """When the newest file was written."""
         return last_modified(self.files.values())
 
+    def _top(self, name: str) -> str:
+        if name not in self._tops:
+            with self._open(name) as text:
+                self._tops[name] = text.read(_TOP_CHARACTERS)
+        return self._tops[name]
+
     @contextmanager
     def _open(self, name: str) -> Iterator[TextIO]:
         file = self.files[name]
@@ -115,15 +136,19 @@ class CsvFiles(Book):
             yield io.TextIOWrapper(cast(BinaryIO, stream), encoding, "replace", "")
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    csv.field_size_limit(limits.MAX_BYTES)  # call stacks pass the default
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def split(file: Path, lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """The cells of each row in these lines of a file."""
+    csv.field_size_limit(limits.MAX_LINE_BYTES)  # call stacks pass the default
+    try:
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    except csv.Error as error:
+        raise _too_long(file) from error
 
 
 def _too_long(file: Path) -> InputError:
     return InputError(
         f"{file} has a line that is longer than the limit of "
-        f"{limits.MAX_LINE_BYTES // limits.MIB} MiB."
+        f"{limits.MAX_LINE_BYTES // limits.MIB} MiB, or a quote that is never closed."
     )
 
 

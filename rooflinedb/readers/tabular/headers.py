@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.limits import MAX_COLUMNS, MAX_ROWS
+from rooflinedb.readers.limits import MAX_COLUMNS, MAX_ROWS, check_columns
 from rooflinedb.readers.tabular.book import TOP_ROWS, Book, Grid
 from rooflinedb.readers.tabular.delimited import CsvFiles
 from rooflinedb.readers.tabular.table import (
@@ -42,11 +42,7 @@ def find_header(
             present = set(map(spelling, filter(_may_be_name, cells[:MAX_COLUMNS])))
             if not all(names & present for names in wanted):
                 continue
-            if len(cells) > MAX_COLUMNS:
-                raise InputError(
-                    f"{book.where(sheet)} has more than the limit of {MAX_COLUMNS:,} "
-                    "columns."
-                )
+            check_columns(book.where(sheet), len(cells))
             return Header(list(map(cell_text, cells)), line, top.delimiter)
     return None
 
@@ -102,12 +98,6 @@ def stream_table(
     first = list(islice(lines, TOP_ROWS))  # these settle the decimal mark
     table.rows += (Row(table, *line) for line in first)
     return table, chain(first, lines)
-
-
-def is_blank(book: Book, sheet: str) -> bool:
-    """Whether the top of a sheet holds nothing."""
-    rows = next(book.tops(sheet)).rows
-    return not any(cell_text(cell) for row in rows for cell in row)
 
 
 def _missing(

@@ -86,6 +86,8 @@ class Table:
         first = next(iter(self.columns.values()))
         line, short, blank_rows = 0, [], 0
         for line, cells in lines:
+            if len(cells) > width:
+                limits.check_columns(self.where, len(cells))
             if len(cells) != width and any(cells):
                 short += [line] if len(cells) < width else []
                 cells = self._fitted(line, cells)
@@ -109,7 +111,7 @@ class Table:
 
     def _fitted(self, line: int, cells: Sequence[Any]) -> list[Any]:
         width = len(self.header)
-        if any(map(cell_text, cells[width:])):
+        if any(map(cell_text, filter(None, cells[width:]))):
             raise InputError(
                 f"{self.where}, row {line} has more fields than the header. Put "
                 f"quotes around values that contain '{self._grid.delimiter}'."

@@ -58,6 +58,10 @@ class Workbook(Book):
         """All rows, from cell A1."""
         return Grid(self._sheet(name).to_python(skip_empty_area=False))
 
+    def is_blank(self, name: str) -> bool:
+        """Cells that are only formatted do not count."""
+        return not self._sheet(name).height
+
     def where(self, name: str) -> str:
         """The workbook's path and the sheet's name."""
         return f"{self.path}, sheet {name}"

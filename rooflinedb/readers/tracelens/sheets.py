@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rooflinedb.errors import InputError
 from rooflinedb.readers.plain.columns import COLUMNS as PLAIN_COLUMNS
 from rooflinedb.readers.tabular import Book
-from rooflinedb.readers.tabular.headers import find_table, has_table, is_blank
+from rooflinedb.readers.tabular.headers import find_table, has_table
 from rooflinedb.readers.tabular.table import Columns, Table, spelling
 from rooflinedb.readers.tracelens.spellings import (
     COLLECTIVE_COLUMNS,
@@ -27,7 +27,7 @@ def named(book: Book, names: Iterable[str]) -> Iterator[str]:
     """The sheets of these names that have anything in them, in the order given."""
     sheets = {spelling(sheet): sheet for sheet in book.names}
     for name in dict.fromkeys(map(spelling, names)):
-        if name in sheets and not is_blank(book, sheets[name]):
+        if name in sheets and not book.is_blank(sheets[name]):
             yield sheets[name]
 
 

@@ -132,15 +132,34 @@ def test_every_sheet_is_read_or_named():
     assert untimed.endswith("the sheet notes.")
 
 
+def test_a_sheet_whose_table_starts_too_low_is_named():
+    low = [*[[]] * 60, ["name", "time_us"], ["b", 900]]
+    path = write_workbook(Path("t.xlsx"), top=[{"name": "a", "time_us": 4}], low=low)
+    assert read_report(path).notes[-1].endswith("the sheet low.")
+
+
+@pytest.mark.parametrize(("decode_us", "is_doubted"), [(52, True), (152, False)])
+def test_a_sheet_that_adds_up_to_the_others_is_named(decode_us, is_doubted):
+    header = ["name", "time_us"]
+    path = write_workbook(
+        Path("t.xlsx"),
+        prefill=[header, ["gemm", 412], ["norm", 31]],
+        decode=[header, ["gemv", 45], ["sample", 7]],
+        phases=[header, ["prefill", 443], ["decode", decode_us]],
+    )
+    last = read_report(path).notes[-1]
+    assert ("may sum up the other sheets: the sheet phases." in last) is is_doubted
+
+
 def notes_on(text):
     Path("t.csv").write_text(text, "utf-8")
     return " ".join(read_report(Path("t.csv")).notes)
 
 
 def test_a_column_that_may_count_calls_is_named():
-    table = "name,time_us,operation_count,block_size\na,10,4,128\nb,27,7,256\n"
-    assert "These were not used: operation_count." in notes_on(table)
-    assert "one call" not in notes_on(table.replace("block_size", "calls"))
+    table = "name,time_us,Aufrufe,id,share,gpu\na,10,4,0,0.27,x\nb,27,7,1,0.73,x\n"
+    assert "These were not used: Aufrufe." in notes_on(table)
+    assert "one call" not in notes_on(table.replace("share", "calls"))
 
 
 @pytest.mark.parametrize("shape", ["512x8,192x512", "[[64,128], [128,256]]"])

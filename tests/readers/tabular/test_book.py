@@ -165,6 +165,26 @@ def test_blank_rows_are_limited(monkeypatch):
         read_report(Path("t.csv"))
 
 
+@pytest.mark.parametrize("rows", [3, 30_000])
+def test_an_open_quote_swallows_no_rows(monkeypatch, rows):
+    monkeypatch.setattr(delimited, "_TOP_CHARACTERS", 64)
+    monkeypatch.setattr(limits, "MAX_LINE_BYTES", 1000)
+    Path("t.csv").write_text('time_us,name\n1,a\n2,"b\n' + "3,c\n" * rows)
+    with pytest.raises(InputError, match="a quote that is never closed"):
+        read_report(Path("t.csv"))
+
+
+def test_the_last_cell_may_have_several_lines():
+    Path("t.csv").write_text('time_us,name\n1,"a\nb"')
+    assert [row.op for row in read_report(Path("t.csv")).observations] == ["a b"]
+
+
+def test_empty_cells_count_for_the_limit_on_columns():
+    Path("t.csv").write_text("name,time_us\nk,1" + "," * 20_000 + "\n")
+    with pytest.raises(InputError, match="limit of 16,384 columns"):
+        read_report(Path("t.csv"))
+
+
 def test_a_line_is_limited(monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 100)
     Path("t.csv").write_text("name,time_us\nk,1" + "," * 100_000)
