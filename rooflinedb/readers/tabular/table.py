@@ -86,15 +86,16 @@ class Table:
         first = next(iter(self.columns.values()))
         line, short, blank_rows = 0, [], 0
         for line, cells in lines:
-            if len(cells) > width:
-                limits.check_columns(self.where, len(cells))
+            # Most rows are told from both by one cell, which saves a look at the rest.
+            key = cells[first.index] if len(cells) == width else ""
+            if key != first.header and str(key).strip():
+                yield line, cells
+                continue
+            limits.check_columns(self.where, len(cells))
             if len(cells) != width and any(cells):
                 short += [line] if len(cells) < width else []
                 cells = self._fitted(line, cells)
-            # Most rows are told from both by one cell, which saves a look at the rest.
-            key = cells[first.index] if len(cells) == width else ""
-            may_be_no_row = key == first.header or not str(key).strip()
-            if not (may_be_no_row and self._is_blank_or_header(cells)):
+            if not self._is_blank_or_header(cells):
                 yield line, cells
                 continue
             blank_rows += 1
