@@ -39,6 +39,11 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             "Each row is taken for one call. If a column counts the calls, name it "
             f"calls. These were not used: {counts}."
         )
+    if (calls := table.columns.get("calls")) and "hit" in calls.header.lower():
+        yield (
+            f"Column '{calls.header}' was read as the number of calls. Name it calls "
+            "if it is, or cache_hits if it counts those."
+        )
     shapes = zip(table.texts("shape"), rows, strict=True)
     if unread := [shape for shape, row in shapes if shape and _is_unsized_product(row)]:
         yield (

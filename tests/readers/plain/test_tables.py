@@ -79,6 +79,17 @@ def test_calls_under_another_name(header):
     assert (kernel.calls, kernel.mean_us) == (4, 25)
 
 
+@pytest.mark.parametrize(
+    ("header", "calls", "is_warned"),
+    [("Hits", 250, True), ("calls", 250, False), ("cache_hits", 1, False)],
+)
+def test_hits_may_be_those_of_a_cache(header, calls, is_warned):
+    Path("t.csv").write_text(f"name,time_us,flops,bytes,{header}\nk,100,1,1,250\n")
+    report = read_report(Path("t.csv"))
+    assert report.observations[0].timing.calls == calls
+    assert any("read as the number of calls" in n for n in report.notes) == is_warned
+
+
 def test_totals_without_calls_name_the_unused_columns():
     Path("t.csv").write_text("name,total_us,Aufrufe\nk,100,4\n")
     assert "not used: Aufrufe" in read_report(Path("t.csv")).notes[-1]
