@@ -156,7 +156,7 @@ def _missing_detail(
             "record no ops, and so has no roofline. Profile once without graphs "
             "to get one."
         )
-    if share < 1 and not any(kernel.arguments.input_dims for kernel in kernels):
+    if share < 1 and not any(kernel.arguments.tensors for kernel in kernels):
         yield (
             "The trace has no shapes, so it has times but no roofline. Profile with "
             "record_shapes=True."

@@ -71,8 +71,11 @@ def test_without_ops_the_gpu_kernels_stand_for_themselves(launches):
     assert "ProfilerActivity.CPU" in report.notes[0]
 
 
-def test_without_shapes_it_says_how_to_get_them():
-    report = read([op("aten::mm", 0, 9), *ran("gemm", 2, 5)])
+@pytest.mark.parametrize("dims", [None, [[], []], [["4", "8"], ["8", "2"]]])
+def test_without_shapes_it_says_how_to_get_them(dims):
+    report = read(
+        [op("aten::mm", 0, 9, dims and {"Input Dims": dims}), *ran("gemm", 2, 5)]
+    )
     assert times(report) == {"aten::mm": (1, 5)}
     assert "record_shapes=True" in report.notes[0]
 
