@@ -73,11 +73,11 @@ def doubts_about_sheets(sheets: Mapping[str, list[Observation]]) -> Iterator[str
 
 
 def _unused_counts(table: Table) -> Iterator[str]:
-    """The unknown columns of whole numbers, whatever they are called."""
+    """The unknown columns that hold mostly whole numbers, whatever they are called."""
     for header in dict.fromkeys(table.unknown_columns):
         index = table.header.index(header)
-        cells = (cell_text(row.cells[index]) for row in table.rows)
-        if all(map(_COUNT.fullmatch, cells)):
+        cells = [text for row in table.rows if (text := cell_text(row.cells[index]))]
+        if sum(1 for cell in cells if _COUNT.fullmatch(cell)) > len(cells) / 2:
             yield header
 
 

@@ -173,6 +173,12 @@ def test_a_column_that_may_count_calls_is_named():
     assert "one call" not in notes_on(table.replace("share", "calls"))
 
 
+@pytest.mark.parametrize("odd", ["", "0", "n/a"])
+def test_one_odd_cell_does_not_hide_a_column_of_counts(odd):
+    table = f"name,time_us,cnt,remark\na,10,4,\nb,25,7,\nc,3,{odd},\n"
+    assert "These were not used: cnt." in notes_on(table)
+
+
 @pytest.mark.parametrize("shape", ["512x8,192x512", "[[64,128], [128,256]]"])
 def test_two_lists_of_sizes_are_no_batch_of_products(shape):
     table = f'name,time_us,category,shape\na,1000,GEMM,"{shape}"\n'
