@@ -14,6 +14,11 @@ def read(header, rows):
     return names, [note for note in report.notes if ": row " in note]
 
 
+def calls(rows):
+    Path("t.csv").write_text("\n".join(["name,time_us", *rows, ""]), "utf-8")
+    return {row.op: row.timing.calls for row in read_report(Path("t.csv")).observations}
+
+
 @pytest.mark.parametrize(
     "rows",
     [
@@ -42,6 +47,7 @@ def read(header, rows):
         "a,150,2,1|b,50,2,3|Min,50,2,1|Max,150,2,3|Mean,100,2,2|Summe,200,4,4",
         "a,650.2,2,1|b,67.3,2,3|Gesamt,717.5,1,",
         "a,150,2,1|b,50,2,3|Head Total,50,2,3|Total,200,4,4",
+        "a,150,2,1|Gesamt,200,4,4|b,50,2,3",
     ],
 )
 def test_a_summary_is_no_kernel(rows):
@@ -81,6 +87,41 @@ def test_subtotals_wherever_their_groups_begin(rows):
 )
 def test_the_last_group_is_no_footer_of_minimum_and_maximum(rows):
     assert read("name,time_us,calls", rows)[0] == "abcd"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,23.3|b,81.9|elementwise,105.2|a,23.3|b,81.9|other,105.2|Gesamt,210.4",
+        "a,23.51|b,3.32|Sum SDPA,26.83|a,23.51|b,3.32|Sum GEMM,26.83|TOTAL,53.66",
+    ],
+)
+def test_equal_groups_are_not_each_others_totals(rows):
+    assert calls(rows.split("|")) == {"a": 2, "b": 2}
+
+
+def test_totals_of_categories_under_a_short_table():
+    rows = "a,412.5,2|b,88.1,4|c,140.2,2|d,37.7,1|Total GEMM,552.7,|Total norm,125.8,"
+    assert read("name,total_time_us,calls", f"{rows}|Total,678.5,")[0] == "abcd"
+
+
+def test_a_kernel_that_adds_up_by_chance_does_not_hide_its_subtotal():
+    rows = "a,0.19|b,0.19|c,0.38|d,0.57|Teil,1.33|e,0.073|f,0.039|Teil,0.112"
+    assert read("name,time_ms", f"{rows}|Summe,1.442")[0] == "abcdef"
+
+
+def test_a_total_that_does_not_add_up_is_named_among_those_that_do():
+    rows = "a,0.791|b,1.207|mm Total,1.998|c,0.029|d,0.02|add Total,0.048"
+    notes = read("name,time_ms", f"{rows}|e,0.412|f,0.377|conv Total,0.789")[1]
+    assert any(note.startswith("Counted") and "'add Total'" in note for note in notes)
+
+
+def test_a_long_table_is_read_like_a_short_one():
+    dice, rows = random.Random(1), []
+    for _ in range(600):
+        times = [round(dice.lognormvariate(4, 1.5), 2) for _ in range(3)]
+        rows += [*(f"k,{time}" for time in times), f"Teil,{sum(times):.2f}"]
+    assert calls(rows) == {"k": 1800}
 
 
 @pytest.mark.parametrize("shape", ["all", "all shapes", "*"])

@@ -30,7 +30,12 @@ class Entry(NamedTuple):
     name: str
     figures: Figures
     looks: float
-    is_kernel: bool  # beyond doubt: by its shape and name, or as a part of a total
+    is_kernel: bool  # beyond doubt: by its shape and name
+
+    @property
+    def time(self) -> float:
+        """Its figure for the time, or 0."""
+        return self.figures[0] or 0
 
     @property
     def is_called_total(self) -> bool:

@@ -1,125 +1,104 @@
-"""Finds the way to read a table's rows as totals that has the most evidence."""
+"""Finds the way to read a table's rows as totals that has the most evidence.
+
+A row may add up by chance, and only later rows show it. So this is a beam search: the
+few best readings are carried from row to row.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from math import inf, log10
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from heapq import nlargest
+from itertools import takewhile
 
-from rooflinedb.readers.tabular.totals.looks import PLAIN, Entry
-from rooflinedb.readers.tabular.totals.sums import Sums
+from rooflinedb.readers.tabular.totals.looks import Entry
+from rooflinedb.readers.tabular.totals.reading import NO_ROWS, Reading
+from rooflinedb.readers.tabular.totals.sums import as_statistic, together
 
-# Plain looks cost a total no more than this where it follows another, or repeats its
-# only row. Many such totals have few digits to show, and a gap would cost more.
-_BESIDE = -0.5
+_MOST_READINGS = 16
+_MOST_STEPS = 2000  # readings times rows: in a long table, fewer are carried
+_HOPELESS = 8  # digits behind the best reading
 _MOST_FOOTER_ROWS = 7
+_MOST_LEVELS = 6  # of kernels, their subtotals, and so on up to a grand total
+_IN_SERIES = -1  # the most that its looks cost a total which follows another
 
 
-class Reading(NamedTuple):
-    """Some rows as totals, and the rows that they sum up."""
-
-    evidence: float
-    totals: Sequence[Entry] = ()
-    summed: Sequence[Entry] = ()
+def best_reading(rows: Sequence[Entry]) -> Reading:
+    """Totals stand below or above their rows, and a grand total may stand anywhere."""
+    readings = (reading for reading in _readings(rows) if reading.has_totals)
+    return max(readings, key=Reading.final_evidence, default=NO_ROWS)
 
 
-class _Group(NamedTuple):
-    """The rows from `start` and their total at `end`, after the groups before them."""
-
-    evidence: float  # of them all
-    start: int
-    end: int
-    before: "_Group | None"
-
-    def up_to(self, row: int) -> float:
-        """The evidence, if there is no further group before this row."""
-        return self.evidence - _cost_of_gap(row - self.end - 1)
+def _readings(rows: Sequence[Entry]) -> Iterator[Reading]:
+    """Downwards and upwards, and each again with the longest row moved to the end."""
+    longest = max(rows, key=lambda entry: entry.time)
+    may_be_total = longest.time * _MOST_LEVELS > sum(entry.time for entry in rows)
+    for in_order, footer in (rows, _footer(rows)), (rows[::-1], []):
+        yield from _scan(in_order, footer)
+        if may_be_total and not longest.is_kernel and longest is not in_order[-1]:
+            for rest in _scan([e for e in in_order if e is not longest], footer):
+                yield from _as_total(longest, rest, NO_ROWS)
 
 
-def best_reading(entries: Sequence[Entry]) -> Reading:
-    """Of one level of totals, below or above their rows."""
-    if all(entry.is_kernel for entry in entries):
-        return Reading(-inf)
-    sums = Sums([entry.figures for entry in entries])
-    below = _groups(entries, sums)
-    above = _groups(entries[::-1], Sums([entry.figures for entry in entries[::-1]]))
-    chains = (_confirmed(chain, entries, sums) for chain in (below, above))
-    return max(*_footers(entries, sums), *chains, key=lambda found: found.evidence)
-
-
-def _confirmed(groups: Reading, rows: Sequence[Entry], sums: Sums) -> Reading:
-    """If groups fill the table, a grand total under it is half of all rows' sum."""
-    last, in_groups = rows[-1], [*groups.totals, *groups.summed]
-    if not in_groups or len(in_groups) != len(rows) - 1 or last in in_groups:
-        return groups
-    proof = last.looks + sums.as_half(last.figures, len(rows) - 1)
-    return groups._replace(evidence=groups.evidence + max(proof, 0))
-
-
-def _cost_of_gap(rows: int) -> float:
-    """Real groups follow each other, where chance puts them anywhere."""
-    return 3 * log10(1 + rows)
-
-
-def _groups(rows: Sequence[Entry], sums: Sums) -> Reading:
-    """A chain of groups, each with its total below it, found in one pass.
-
-    The best chain that ends at a row is that row's group, after the best chain before
-    the group's start. Only a few starts and chains are tried, so the time is linear.
-    """
-    no_chain = best = _Group(0, 0, -1, None)
-    best_before: list[_Group] = []
-    ending_at: dict[int, _Group] = {}
-    after_last_total = 0
-    for end, entry in enumerate(rows):
-        best_before.append(best)
-        if entry.is_kernel:
-            continue
-        chains = []
-        for start in {0, after_last_total, *sums.likely_starts(end)}:
-            digits = sums.as_sum(entry.figures, start, end) if start < end else -inf
-            if digits == -inf:
-                continue
-            for chain in (
-                no_chain,
-                best_before[start],
-                ending_at.get(start - 1, no_chain),
-            ):
-                follows = chain.before is not None and chain.end == start - 1
-                is_beside = follows or start == end - 1
-                looks = max(entry.looks, _BESIDE) if is_beside else entry.looks
-                evidence = chain.up_to(start) + looks + digits
-                chains.append(_Group(evidence, start, end, chain))
-        if chains:
-            ending_at[end] = max(chains, key=lambda chain: chain.evidence)
-            best = max(best, ending_at[end], key=lambda chain: chain.up_to(end + 1))
-            after_last_total = end + 1
-    readings = ((chain.up_to(len(rows)), end) for end, chain in ending_at.items())
-    evidence, end = max(readings, default=(-inf, -1))
-    groups = list(_links(ending_at.get(end, no_chain)))
-    summed = [entry for group in groups for entry in rows[group.start : group.end]]
-    return Reading(evidence, [rows[group.end] for group in groups], summed)
-
-
-def _links(chain: _Group) -> Iterator[_Group]:
-    while chain.before:
-        yield chain
-        chain = chain.before
-
-
-def _footers(rows: Sequence[Entry], sums: Sums) -> Iterator[Reading]:
-    """The last rows as the sum, mean and so on of the rest, each under its own name."""
+def _footer(rows: Sequence[Entry]) -> list[Entry]:
+    """The last rows, as far as each has a name of its own and may be no kernel."""
     uses = Counter(entry.name for entry in rows if entry.name)
-    for end in range(len(rows) - 1, 1, -1)[:_MOST_FOOTER_ROWS]:
-        footer = rows[end:]
-        if any(entry.is_kernel or uses[entry.name] > 1 for entry in footer):
-            return
-        if 1 < len(footer) < end:  # a total for each category, wherever its rows are
-            looks = min(entry.looks for entry in footer)
-            yield Reading(looks + sums.as_parts(end), footer, rows[:end])
-        agreements = sums.as_statistics([entry.figures for entry in footer], end)
-        totals = [e for e, d in zip(footer, agreements, strict=True) if d > -inf]
-        if totals and (footer[0] is totals[0] or footer[0].looks > PLAIN):
-            looks = totals[0].looks + sum(max(e.looks, _BESIDE) for e in totals[1:])
-            digits = sum(digits for digits in agreements if digits > -inf)
-            gap = _cost_of_gap(len(footer) - len(totals))
-            yield Reading(looks + digits - gap, totals, rows[:end])
+    last = reversed(rows[-_MOST_FOOTER_ROWS:])
+    return list(takewhile(lambda e: not e.is_kernel and uses[e.name] < 2, last))
+
+
+def _scan(rows: Sequence[Entry], footer: Collection[Entry]) -> list[Reading]:
+    """The reading without totals, which a grand total needs, and the best others."""
+    width = min(_MOST_READINGS, 2 + _MOST_STEPS // len(rows))
+    beam = [NO_ROWS]
+    for entry in rows:
+        plain, *found = (new for old in beam for new in _steps(entry, old, footer))
+        best = nlargest(width, found, key=lambda reading: reading.evidence)
+        beam = [plain, *(r for r in best if r.evidence > best[0].evidence - _HOPELESS)]
+    return beam
+
+
+def _steps(entry: Entry, rest: Reading, footer: Collection[Entry]) -> Iterator[Reading]:
+    """Each way to read one more row."""
+    yield rest.with_kernel(entry)
+    if entry.is_kernel:
+        return
+    for start in rest.likely_starts(entry.time):
+        yield from _as_total(entry, rest, start)
+    if entry in footer and rest.sums.kernels > 1:
+        yield from _as_statistic(entry, rest)
+        yield from _as_last_category(entry, rest, footer)
+
+
+def _as_total(entry: Entry, rest: Reading, start: Reading) -> Iterator[Reading]:
+    """The row as the sum or the mean of the kernels since `start`."""
+    if rest.sums.may_give(entry.figures, start.sums):
+        group = rest.sums.since(start.sums)
+        digits = max(group.as_sum(entry.figures), group.as_mean(entry.figures))
+        yield rest.with_total(entry, start, digits + _looks(entry, rest, start))
+
+
+def _as_statistic(entry: Entry, rest: Reading) -> Iterator[Reading]:
+    """The row as the median, the minimum or the like of all kernels."""
+    digits = as_statistic(entry.figures, [kernel.figures for kernel in rest.kernels()])
+    yield rest.with_total(entry, NO_ROWS, digits + _looks(entry, rest, NO_ROWS))
+
+
+def _as_last_category(
+    entry: Entry, rest: Reading, footer: Collection[Entry]
+) -> Iterator[Reading]:
+    """The row and those just before it as totals that add up only together."""
+    totals = [entry]
+    while rest.gap and rest.entry in footer and len(totals) + 2 < rest.sums.kernels:
+        totals.append(rest.entry)
+        rest = rest.before
+        digits = rest.sums.as_sum(together(total.figures for total in totals))
+        share = (digits + min(total.looks for total in totals)) / len(totals)
+        reading = rest
+        for total in totals:
+            reading = reading.with_total(total, NO_ROWS, share)
+        yield reading
+
+
+def _looks(entry: Entry, *ends: Reading) -> float:
+    """`ends` are the readings up to the row, and up to its group."""
+    follows = any(reading.has_totals and not reading.gap for reading in ends)
+    return max(entry.looks, _IN_SERIES) if follows else entry.looks

@@ -1,92 +1,95 @@
-"""How well a row's figures agree with the sum, or a statistic, of other rows."""
+"""How well a row's figures agree with the sum, or a statistic, of some kernels.
 
-from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+Agreement is counted in digits: 3 is what chance does once in 1,000 times. It is minus
+infinity where the time does not add up.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import accumulate
 from math import inf, log10
-from operator import mul
-from statistics import fmean, geometric_mean, median
+from operator import add, sub
+from statistics import geometric_mean, median
+from typing import NamedTuple
 
 Figures = Sequence[float | None]  # time, calls, FLOPs and bytes; None for a blank
 _Expected = Iterable[tuple[float, float]]  # values, each with its rounded terms
 _TIME, _CALLS = 0, 1
-_MOST_ROUNDING = 0.02  # as a share of the total
+MOST_ROUNDING = 0.02  # as a share of the total
 _MISMATCH = 3  # digits, for each figure but the time that does not add up
+_STATISTICS: list[Callable[[list[float]], float]] = [geometric_mean, median, min, max]
 
 
-class Sums:
-    """Rows with their running sums, so that any group of them is added in one step.
+class Sums(NamedTuple):
+    """Some kernels, added up."""
 
-    Agreement is counted in digits: 3 is what chance does once in 1,000 times. It is
-    minus infinity where the time does not add up.
-    """
+    kernels: int = 0
+    # A figure of one call may count once, or for each call.
+    once: Sequence[float] = (0, 0, 0, 0)
+    per_call: Sequence[float] = (0, 0, 0, 0)
+    last: Figures = ()
 
-    def __init__(self, rows: Sequence[Figures]) -> None:
-        self._rows = rows
-        self._calls = [row[_CALLS] or 1 for row in rows]
-        columns = [[cell or 0 for cell in column] for column in zip(*rows, strict=True)]
-        self._plain = [[0, *accumulate(column)] for column in columns]
-        # A figure of one call may count once, or for each call.
-        self._by_calls = [[0, *accumulate(map(mul, c, self._calls))] for c in columns]
-        self._by_calls[_CALLS] = self._plain[_CALLS]
+    @property
+    def time(self) -> float:
+        """The sum of the column of times."""
+        return self.once[_TIME]
 
-    def likely_starts(self, end: int) -> Iterator[int]:
-        """Where the groups begin that come closest to the time of the row at `end`."""
-        for sums in self._plain[_TIME], self._by_calls[_TIME]:
-            above = bisect(sums, sums[end] - (self._rows[end][_TIME] or 0), 1, end)
-            yield from (above - 1, above)
+    def plus(self, row: Figures) -> "Sums":
+        """With one more kernel."""
+        cells, calls = [cell or 0 for cell in row], row[_CALLS] or 1
+        once = [*map(add, self.once, cells)]
+        per_call = [*map(add, self.per_call, [cell * calls for cell in cells])]
+        return Sums(self.kernels + 1, once, per_call, row)
 
-    def as_sum(self, row: Figures, start: int, end: int) -> float:
-        """Its agreement with the sum or the mean of these rows."""
-        sums = self._sums(start, end, row[_CALLS] or 1)
-        means = ([((c[end] - c[start]) / (end - start), 1)] for c in self._plain)
-        beside = self._rows[end - 1]
-        # A mean lies among its rows, where a kernel may well lie too.
-        return max(_agreement(row, sums, beside), _agreement(row, means, beside) - 1)
+    def since(self, first: "Sums") -> "Sums":
+        """Without the first kernels."""
+        once = [*map(sub, self.once, first.once)]
+        per_call = [*map(sub, self.per_call, first.per_call)]
+        return Sums(self.kernels - first.kernels, once, per_call, self.last)
 
-    def as_half(self, row: Figures, end: int) -> float:
-        """Its agreement with half the sum of the rows before `end`."""
-        halves = ([(column[end] / 2, end)] for column in self._plain)
-        return _agreement(row, halves, self._rows[end - 1])
+    def may_give(self, row: Figures, first: "Sums") -> bool:
+        """A quick look at the time since the first kernels. It rules out most rows."""
+        time, kernels = row[_TIME] or 0, self.kernels - first.kernels
+        once = self.once[_TIME] - first.once[_TIME]
+        per_call = self.per_call[_TIME] - first.per_call[_TIME]
+        calls = self.once[_CALLS] - first.once[_CALLS] or kernels
+        means = once / kernels, per_call / calls
+        for value in once, per_call, per_call / (row[_CALLS] or 1), *means:
+            if abs(time - value) <= time * MOST_ROUNDING:
+                return True
+        return False
 
-    def as_parts(self, end: int) -> float:
-        """The agreement of the rows from `end` on, together, with those before."""
-        together = [round(c[-1] - c[end], 9) or None for c in self._plain]
-        sums = ([(column[end], len(self._rows))] for column in self._plain)
-        # Any of several rows may be the first of them, which helps chance.
-        return _agreement(together, sums, self._rows[end - 1]) - 1
+    def as_sum(self, row: Figures) -> float:
+        """A row's agreement with their sum."""
+        calls, own_calls = self.once[_CALLS] or self.kernels, row[_CALLS] or 1
+        sums = (
+            [(once, self.kernels), (per_call, calls), (per_call / own_calls, 1)]
+            for once, per_call in zip(self.once, self.per_call, strict=True)
+        )
+        return _agreement(row, sums, self.last)
 
-    def as_statistics(self, rows: Sequence[Figures], end: int) -> list[float]:
-        """Each one's agreement with the sum or a statistic of the rows before `end`."""
-        others = self._rows[:end]
-        columns = map(self._statistics, zip(*others, strict=True))
-        statistics = list(zip(*columns, strict=True))
-        agreements = []
-        for row in rows:
-            nearest = _nearest(row, others)
-            digits = (_agreement(row, expected, nearest) for expected in statistics)
-            agreements.append(max(self.as_sum(row, 0, end), *digits))
-        return agreements
-
-    def _sums(self, start: int, end: int, calls: float) -> Iterator[_Expected]:
-        rows, terms = end - start, self._plain[_CALLS][end] - self._plain[_CALLS][start]
-        for plain, by_calls in zip(self._plain, self._by_calls, strict=True):
-            once, each = plain[end] - plain[start], by_calls[end] - by_calls[start]
-            yield (once, rows), (each, terms), (each / calls, 1)
-
-    def _statistics(self, column: Figures) -> list[_Expected]:
-        weighted = fmean([cell or 0 for cell in column], self._calls[: len(column)])
-        cells = [cell for cell in column if cell is not None] or [0]
-        geometric = geometric_mean(cells) if all(cells) else 0
-        means = fmean(cells), weighted, geometric
-        values = *means, median(cells), min(cells), max(cells)
-        return [[(value, 1)] for value in values]
+    def as_mean(self, row: Figures) -> float:
+        """A row's agreement with their mean, plain or weighted by calls."""
+        calls = self.once[_CALLS] or self.kernels
+        means = (
+            [(once / self.kernels, 1), (per_call / calls, 1)]
+            for once, per_call in zip(self.once, self.per_call, strict=True)
+        )
+        return _agreement(row, means, self.last)
 
 
-def _nearest(row: Figures, others: Iterable[Figures]) -> Figures:
-    return min(others, key=lambda other: abs((other[_TIME] or 0) - (row[_TIME] or 0)))
+def as_statistic(row: Figures, kernels: Sequence[Figures]) -> float:
+    """A row's agreement with any other statistic of these kernels."""
+    time = row[_TIME] or 0
+    nearest = min(kernels, key=lambda kernel: abs((kernel[_TIME] or 0) - time))
+    columns = [[*filter(None, cells)] for cells in zip(*kernels, strict=True)]
+    statistics = (([(f(c) if c else 0, 1)] for c in columns) for f in _STATISTICS)
+    return max(_agreement(row, values, nearest) for values in statistics)
+
+
+def together(rows: Iterable[Figures]) -> Figures:
+    """Several rows as one."""
+    return [sum(filter(None, cells)) or None for cells in zip(*rows, strict=True)]
 
 
 def _agreement(row: Figures, expected: Iterable[_Expected], kernel: Figures) -> float:
@@ -109,7 +112,7 @@ def _agreement(row: Figures, expected: Iterable[_Expected], kernel: Figures) -> 
 def _rounding_errors(figure: float, choices: _Expected, term: float) -> Iterator[float]:
     """The differences that rounding explains: half a place for it and for each term."""
     for value, terms in choices:
-        if (error := abs(figure - value)) <= figure * _MOST_ROUNDING:
+        if (error := abs(figure - value)) <= figure * MOST_ROUNDING:
             place = max(_last_place(figure), _last_place(term))
             if error <= place / 2 * (1 + terms):
                 yield error
