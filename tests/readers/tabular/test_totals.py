@@ -7,16 +7,20 @@ from rooflinedb.readers import read_report
 from rooflinedb.readers.tabular.totals import sums
 
 
-def read(header, rows):
+def report_of(header, rows):
     Path("t.csv").write_text("\n".join([header, *rows.split("|"), ""]), "utf-8")
-    report = read_report(Path("t.csv"))
+    return read_report(Path("t.csv"))
+
+
+def read(header, rows):
+    report = report_of(header, rows)
     names = "".join(sorted(row.op for row in report.observations))
     return names, [note for note in report.notes if ": row " in note]
 
 
 def calls(rows):
-    Path("t.csv").write_text("\n".join(["name,time_us", *rows, ""]), "utf-8")
-    return {row.op: row.timing.calls for row in read_report(Path("t.csv")).observations}
+    report = report_of("name,time_us", rows)
+    return {row.op: row.timing.calls for row in report.observations}
 
 
 @pytest.mark.parametrize(
@@ -97,7 +101,7 @@ def test_the_last_group_is_no_footer_of_minimum_and_maximum(rows):
     ],
 )
 def test_equal_groups_are_not_each_others_totals(rows):
-    assert calls(rows.split("|")) == {"a": 2, "b": 2}
+    assert calls(rows) == {"a": 2, "b": 2}
 
 
 def test_totals_of_categories_under_a_short_table():
@@ -121,7 +125,7 @@ def test_a_long_table_is_read_like_a_short_one():
     for _ in range(600):
         times = [round(dice.lognormvariate(4, 1.5), 2) for _ in range(3)]
         rows += [*(f"k,{time}" for time in times), f"Teil,{sum(times):.2f}"]
-    assert calls(rows) == {"k": 1800}
+    assert calls("|".join(rows)) == {"k": 1800}
 
 
 @pytest.mark.parametrize("shape", ["all", "all shapes", "*"])

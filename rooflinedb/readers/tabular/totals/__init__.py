@@ -31,8 +31,8 @@ def without_totals(table: Table) -> list[Row]:
         return table.rows
     entries = entries_of(table)
     reading = best_reading(entries)
-    evidence = reading.final_evidence()
-    totals = reading.totals() if evidence > _SURE else []
+    found, evidence = reading.totals(), reading.final_evidence()
+    totals = found if evidence > _SURE else []
     _note(table, _LEFT_OUT, [e for e in totals if e.name and not e.is_called_total])
     rest = _without(totals, entries)
 
@@ -41,9 +41,9 @@ def without_totals(table: Table) -> list[Row]:
     _note(table, _STALE, stale)
     rest = _without(stale, rest)
 
-    loose = [e for e in _without(stale, reading.loose()) if totals and not e.is_kernel]
-    _note(table, _IN_NO_TOTAL, loose)
-    near = {entry.row for entry in reading.totals() if evidence > _POSSIBLE}
+    loose = [e for e in reading.loose() if not e.is_kernel] if totals else []
+    _note(table, _IN_NO_TOTAL, _without(stale, loose))
+    near = {entry.row for entry in found if evidence > _POSSIBLE}
     in_doubt = [e for e in _without(loose, rest) if e.row in near or e.looks > UNUSUAL]
     _note(table, _IN_DOUBT, in_doubt)
     return [entry.row for entry in rest]

@@ -48,7 +48,10 @@ class Sums(NamedTuple):
         return Sums(self.kernels - first.kernels, once, per_call, self.last)
 
     def may_give(self, row: Figures, first: "Sums") -> bool:
-        """A quick look at the time since the first kernels. It rules out most rows."""
+        """A quick look at the time since the first kernels. It rules out most rows.
+
+        It must try each value that `as_sum` and `as_mean` expect.
+        """
         time, kernels = row[_TIME] or 0, self.kernels - first.kernels
         once = self.once[_TIME] - first.once[_TIME]
         per_call = self.per_call[_TIME] - first.per_call[_TIME]
