@@ -134,12 +134,12 @@ class Output:
 
     def deliver(self, result: object, document: "Document") -> None:
         """Prints the result, and writes each file that was asked for."""
-        # Files first: a reader of the output, such as `head`, may hang up early.
+        # Files and warnings first: a reader of the output, such as `head`, may hang up.
         self._write(document)
         if self.as_json or self._markdown_is_printed:
-            print(_json(result) if self.as_json else self._markdown_of(document))
             for warning in (w for part in document.walk() for w in part.warnings):
                 warn(warning)
+            print(_json(result) if self.as_json else self._markdown_of(document))
         else:
             from rooflinedb.output.render.terminal import print_document
 

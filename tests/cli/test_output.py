@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,11 @@ def test_an_output_never_overwrites_a_report_or_a_database(bare_cli):
 )
 def test_no_output_is_lost(bare_cli, words, message):
     assert message in bare_cli("show", *words.split(), code=2).err
+
+
+@pytest.mark.parametrize("form", ["--json", "--markdown=-"])
+def test_a_warning_is_out_before_a_reader_can_hang_up(bare_cli, monkeypatch, form):
+    Path("t.csv").write_text("name,time_us\ngemm,10\n")
+    monkeypatch.setattr(sys, "stderr", sys.stdout)
+    printed = bare_cli("show", "t.csv", "--hardware", "h100", form).out
+    assert printed.startswith("Warning: ")
