@@ -27,12 +27,12 @@ def structural_faults(connection: Connection) -> list[str]:
     return faults
 
 
-def unbalanced_runs(connection: Connection) -> list[str]:
-    """The labels of the runs whose kernels do not add up to their count and time."""
+def unbalanced_runs(connection: Connection) -> dict[int, str]:
+    """Labels by id, of the runs whose kernels do not add up to their count and time."""
     runs, kernels = schema.runs.c, schema.measurements.c
     missing_us = runs.kernel_time_us - func.coalesce(func.sum(kernels.total_us), 0)
     query = (
-        select(runs.label)
+        select(runs.id, runs.label)
         .outerjoin_from(schema.runs, schema.measurements)
         .group_by(runs.id)
         .having(
@@ -40,4 +40,4 @@ def unbalanced_runs(connection: Connection) -> list[str]:
             | (func.abs(missing_us) > 1e-9 * runs.kernel_time_us)
         )
     )
-    return list(connection.scalars(query))
+    return {row.id: row.label for row in connection.execute(query)}

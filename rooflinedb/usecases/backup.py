@@ -52,7 +52,7 @@ def _first_fault(file: Path) -> str | None:
         with closing(Store(file)) as copy, copy.reading() as connection:
             faults = structural_faults(connection) or [
                 f"The kernels of {label} do not add up to the run."
-                for label in unbalanced_runs(connection)
+                for label in unbalanced_runs(connection).values()
             ]
             return next(iter(faults), None)
     except DatabaseError:  # too damaged even to be checked

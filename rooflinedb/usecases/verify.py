@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import asdict
 
-from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.analysis.run import RULES_VERSION, RunAnalysis
 from rooflinedb.records import Public, Result, Run
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import load_analysis
-from rooflinedb.store.integrity import structural_faults
+from rooflinedb.store.integrity import structural_faults, unbalanced_runs
 from rooflinedb.store.runs import Where, find_runs
 from rooflinedb.text import listing, shorten
 from rooflinedb.usecases.select import list_runs
@@ -34,8 +33,14 @@ def verify(store: Store, progress: Progress = iter) -> Verified:
     """Checks the file, then each run's totals and metrics."""
     with store.reading() as connection:
         faults = structural_faults(connection)
+        unbalanced = {} if faults else unbalanced_runs(connection)
     runs = [] if faults else list_runs(store, Where())
     for run in progress(runs):
+        if run.id in unbalanced:
+            faults.append(
+                f"{run.name}: its kernels do not add up to the run. Ingest its report "
+                "again with --replace."
+            )
         with store.reading() as connection:
             # Read again: a writer may have replaced or removed it since the listing.
             current = find_runs(connection, Where(id=run.id))
@@ -48,14 +53,8 @@ def verify(store: Store, progress: Progress = iter) -> Verified:
 
 
 def _faults(stored: RunAnalysis) -> Iterator[str]:
-    run = stored.run
-    adds_up = not _differ(time_of(stored.kernels), run.kernel_time_us)
-    if len(stored.kernels) != run.kernel_count or not adds_up:
-        yield (
-            "its kernels do not add up to the run. Ingest its report again with "
-            "--replace."
-        )
-    if run.rules_version == RULES_VERSION and (wrong := list(_wrong_metrics(stored))):
+    is_current = stored.run.rules_version == RULES_VERSION
+    if is_current and (wrong := list(_wrong_metrics(stored))):
         yield (
             f"{listing(wrong, 3)}: not what its profile gives. Run `rooflinedb "
             "recompute`."
