@@ -10,6 +10,7 @@ from rooflinedb.analysis.detection.signals import (
     COMMON,
     FIRST_KERNEL,
     SENSITIVITY,
+    SPEED,
     Signals,
     extract_signals,
 )
@@ -156,12 +157,23 @@ def _step(signals: Signals, row: int, old: Ints, new: Ints) -> Step:
     """A row's step from some runs to those after them, in measured time."""
     rises = _move(signals.values[[*range(FIRST_KERNEL), row]], old, new)
     if row == COMMON:
-        # Afresh from the kernels, as the tracked shift wanders a little over many runs.
-        rises[-1] = shared_move(_move(signals.values[FIRST_KERNEL:], old, new))
+        rises[[SPEED, -1]] = _common_move(signals, old, new)
     effect = signals.effect(row, rises, new.tolist())
     values = np.where(signals.complete, signals.values[row], np.nan)
     before, run = _boundary(values, old, new)
     return Step(**vars(effect), before=before, run=run)
+
+
+def _common_move(signals: Signals, old: Ints, new: Ints) -> tuple[float, float]:
+    """What a common shift does to the run's time, and to most kernels."""
+    # Afresh from the kernels, as the tracked shift wanders a little over many runs.
+    moves = _move(signals.values[FIRST_KERNEL:], old, new)
+    shared = shared_move(moves)
+    # What a kernel moves beyond the shift, or against it, is a step of its own.
+    followed = np.clip(moves, *sorted([0, (1 + SENSITIVITY) * shared]))
+    times = median(signals.base_us[FIRST_KERNEL:, new])
+    added = np.nansum(-np.expm1(-followed) * times)
+    return float(-np.log1p(-added / median(signals.base_us[COMMON, new]))), shared
 
 
 def _boundary(values: Floats, old: Ints, new: Ints) -> tuple[int, int]:

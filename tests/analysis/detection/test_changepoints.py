@@ -71,3 +71,12 @@ def test_bursts_of_a_known_slow_mode_are_no_steps(series):
 @pytest.mark.parametrize("seed", range(5))
 def test_two_speeds_at_random_are_no_steps(series, seed):
     assert places(series(np.random.default_rng(seed).choice([1, 1.5], 80))) == []
+
+
+def test_a_common_shift_does_not_include_a_kernels_later_gain(series):
+    nights = series([1] * 25 + [0.2] * 25)
+    nights.calls[0] = 200
+    nights.time_us[:, 20:] *= 1.05
+    [common] = [step for step in find_steps(nights.timings) if step.kernel is None]
+    # The other 39 kernels take 2,000 µs each.
+    assert common.delta_us == approx(0.05 * 39 * 2000, rel=0.1)
