@@ -17,7 +17,7 @@ import pandas as pd
 
 from benchmarks.histories import timings_of
 from rooflinedb.analysis.detection import Floats, find_steps, replay
-from rooflinedb.analysis.detection.timings import Bools
+from rooflinedb.analysis.detection.timings import Bools, Ints
 
 HINDSIGHT = 8  # runs after a night that tell whether a benchmark rose
 STRETCH = 40  # runs that are shuffled together
@@ -26,16 +26,19 @@ DEADLINE = 3  # runs within which a rise must fail
 Trial = tuple[str, bool]  # a figure, and whether the gate was right that once
 
 
-def failures(time_us: Floats) -> tuple[Bools, Bools]:
-    """[benchmark, run] Those that failed the gate, and [run] where all did at once."""
-    single, together = np.zeros(time_us.shape, bool), np.zeros(time_us.shape[1], bool)
+def failures(time_us: Floats) -> tuple[Ints, Bools]:
+    """Where the gate fails: for single benchmarks, and [run] for all at once.
+
+    The first is [benchmark, run] the run that is blamed, or 0 without a failure.
+    """
+    single, together = np.zeros(time_us.shape, int), np.zeros(time_us.shape[1], bool)
     timings = timings_of(time_us, np.ones_like(time_us), suite=True)
     for run, judgement in enumerate(replay(timings)):
         for alarm in judgement.alarms:
             if alarm.state == "regression" and alarm.kernel is None:
                 together[run] = True
             elif alarm.state == "regression":
-                single[alarm.kernel, run] = True
+                single[alarm.kernel, run] = alarm.since
     return single, together
 
 
@@ -90,7 +93,9 @@ def shuffled(stretch: Floats, rng: np.random.Generator) -> Iterator[Trial]:
     for row, onset, pct in zip(rows, onsets, sizes_pct, strict=True):
         caught = single[row, onset : onset + DEADLINE].any()
         yield f"Shuffled: +{pct}% caught", bool(caught)
-        single[row, onset:] = False
+        for blamed in np.trim_zeros(single[row, onset:])[:1].tolist():
+            yield "Shuffled: steps first blamed on the right run", blamed == onset
+        single[row, onset:] = 0
     for wrong in (single.any(axis=0) | together)[10:].tolist():
         yield "Shuffled: nights without a false failure", not wrong
 

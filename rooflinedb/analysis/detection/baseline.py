@@ -58,6 +58,7 @@ class Baseline:
         self._accepted = max(anchors, default=start)
         if pinned:
             anchors.append(end - 1)
+        self._vouched = max(anchors, default=start)
         needed = max(min(len(self.runs), MIN_HISTORY), 1) if anchors else MIN_HISTORY
         self.exists = len(self.runs) >= needed
 
@@ -87,6 +88,11 @@ class Baseline:
         """The first and last run that set the level, of one row or of any."""
         runs = self.runs if row is None else self.runs[np.isfinite(self._values[row])]
         return int(np.clip(self._accepted, runs[0], runs[-1])), int(runs[-1])
+
+    def latest(self, row: int) -> list[int]:
+        """A row's last few runs, back to one that a user has vouched for at most."""
+        *earlier, last = self.runs[np.isfinite(self._values[row])][-RAISED:].tolist()
+        return [*(run for run in earlier if run >= self._vouched), last]
 
     def excess(self, rows: Ints, runs: Ints) -> Excess:
         """Holds each of these runs against the baseline runs that are most like it."""

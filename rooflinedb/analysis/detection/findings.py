@@ -32,6 +32,7 @@ class Alarm(Effect):
     """Something that is slower in the judged run than in its baseline."""
 
     state: Literal["suspect", "regression"]
+    before: int  # the last run at the old level
     since: int  # the first slow run
     baseline: tuple[int, int]  # the first and last run that it was held against
 

@@ -1,7 +1,9 @@
 """The rule that confirms a slowdown, and how long one then lasts."""
 
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -71,12 +73,36 @@ class Slowdown:
         count = self.runs.index(run) + 1
         latest = self.runs[max(count - TRIAL, 0) : count]
         rises = median(self.rises[:, np.subtract(latest, self.onset)])
+        first, last = self.baseline.span(self.row)
+        before, since = self._step(self.runs[: min(count, TRIAL)])
         return Alarm(
             **vars(self.baseline.signals.effect(self.row, rises, latest)),
             state="regression" if self.is_confirmed(run) else "suspect",
-            since=self.onset,
-            baseline=self.baseline.span(self.row),
+            before=before,
+            since=since,
+            baseline=(first, min(last, before)),
         )
+
+    def _step(self, slow: list[int]) -> tuple[int, int]:
+        """The runs between which the row gets halfway to the level of these runs.
+
+        A step's first run may just miss a rule, and the run before a step just meet it.
+        """
+        rise = self._lead | {run: self.rises[-1, run - self.onset] for run in slow}
+        halfway = statistics.median(rise[run] for run in slow) / 2
+        runs, place = list(rise), len(self._lead)
+        while place > 1 and rise[runs[place - 1]] > halfway:
+            place -= 1
+        while rise[runs[place]] < halfway:
+            place += 1
+        return runs[place - 1], runs[place]
+
+    @cached_property
+    def _lead(self) -> dict[int, float]:
+        """The rise of each of the last runs before the onset."""
+        runs = self.baseline.latest(self.row)
+        excess = self.baseline.excess(np.array([self.row]), np.array(runs))
+        return dict(zip(runs, excess.over_median[0], strict=True))
 
 
 def rising(signals: Signals, run: int, min_change: float) -> Ints:

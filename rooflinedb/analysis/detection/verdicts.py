@@ -68,11 +68,14 @@ def _conclude(
     recent = [s for s in slowdowns if run - s.onset < window]
     old = [s for s in slowdowns if run - s.onset >= window and s.is_confirmed(run)]
     current = _alarms(recent, run, min_change_pct)
+    # One step can begin two slowdowns, which leave the window a run or two apart.
+    steps = {(alarm.kernel, alarm.cause, alarm.since) for alarm in current}
+    overdue = _alarms(old, run, min_change_pct)
     return Judgement(
         verdict=current[0].state if current else "pass",
         baseline=current[0].baseline if current else baseline.span(),
         alarms=current,
-        overdue=_alarms(old, run, min_change_pct),
+        overdue=tuple(a for a in overdue if (a.kernel, a.cause, a.since) not in steps),
         incomplete=incomplete,
     )
 

@@ -191,7 +191,7 @@ class _Names:
             alarm.cause,
             alarm.delta_pct,
             alarm.delta_us,
-            *self._sides(alarm.kernel, alarm.baseline[1], alarm.since),
+            *self._sides(alarm.kernel, alarm.before, alarm.since),
             alarm.state,
             self._labels(alarm.baseline),
         )

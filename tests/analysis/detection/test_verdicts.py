@@ -210,3 +210,19 @@ def test_a_branch_is_held_against_mains_current_level(series, main, branch, verd
 
 def test_a_lucky_streak_is_no_baseline(series):
     assert set(verdicts(series([1] * 20 + [0.8] * 3 + [1] * 6))[20:]) == {"pass"}
+
+
+@pytest.mark.parametrize(
+    ("levels", "step"),
+    [
+        ([1] * 30 + [1.07] + [1.35] * 24, 31),  # the run before the step meets a rule
+        ([1] * 30 + [1.03] + [1.045] * 24, 30),  # the step's first run misses them all
+    ],
+)
+def test_a_step_is_blamed_on_the_run_that_goes_most_of_the_way(series, levels, step):
+    nights = series(levels, noise=0.001)
+    nights.time_us[0, :30:2] *= 1.01
+    for night in replay(nights.timings)[36:]:
+        [alarm] = (*night.alarms, *night.overdue)
+        assert (alarm.before, alarm.since) == (step - 1, step)
+        assert alarm.baseline[1] < step
