@@ -16,11 +16,12 @@ _OFFSET = re.compile(
     r"(?![\d.,:])\)?(?: \([^()]*\))?",
     re.IGNORECASE,
 )
-# One that is written otherwise is refused: UTC+5.5, CET+1, or one without a time.
+# One that is written otherwise is refused: UTC+5.5, CET+1, or one without a time. So
+# are the times 12-10 and 12.10, whose minutes would pass for an offset or a fraction.
 _OTHER_OFFSET = re.compile(
     r"(?i:(?<![a-z])(UTC|GMT|Z) ?[-+])"
     r"|(?<![A-Z-])(?![AP]M)[A-Z]{1,5}[-+]\d\d?(:?\d\d)?(?![-\d])"
-    r"|^[\d-]{8,10}\+"
+    r"|^[\d-]{8,10}(\+|[T _-]\d\d[-.]\d\d(?![\d:]))"
 )
 
 
