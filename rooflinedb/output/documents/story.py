@@ -75,9 +75,11 @@ def _headline(found: Comparison) -> str:
 def _shared(found: Comparison) -> str:
     kernels = counted(sum(pair.same_work for pair in found.pairs), "kernel")
     opening = "For equal work, the" if found.unequal_work else "The"
+    before_us = found.shared.baseline_us
+    after_us = before_us + found.effect_us(found.shared)
     return (
         f"{opening} time of the {kernels} that both runs have "
-        f"{_moved(found, found.shared)}: {_span(found.shared)}."
+        f"{_moved(found, found.shared)}: {duration(before_us)} → {duration(after_us)}."
     )
 
 

@@ -31,6 +31,8 @@ def test_a_subset_leads_with_the_shared_kernels(others):
 def test_a_subset_with_more_steps():
     first = told(kernels("ab", calls=20), kernels("abcdef"))[0]
     assert first.startswith("For equal work, the time") and "is unchanged" in first
+    slower = told(kernels("ab", calls=20), kernels("abcdef", 110))[0]
+    assert slower.endswith("rose 10.0% (+400 µs): 4.00 ms → 4.40 ms.")
 
 
 def test_wall_time_leads_only_where_the_kernels_explain_the_timelines():
