@@ -19,12 +19,20 @@ class Shape(NamedTuple):
 
 
 def shapes_in(cells: Sequence[str]) -> list[Shape]:
-    """`128,256` is two sizes, unless a cell shows that the mark separates thousands."""
+    """`128,256` is two sizes, unless a cell shows that the mark separates thousands.
+
+    A cell speaks only for those in its own style, so 1,024x768 leaves [8,512] a list.
+    """
     texts = [_TIMES.sub("x", unicodedata.normalize("NFKC", cell)) for cell in cells]
     for mark in _MARKS:
-        if any(_shows_thousands(text, mark) for text in texts if mark in text):
-            texts = [_ungrouped(text, mark) for text in texts]
+        shown = [t for t in texts if mark in t and _shows_thousands(t, mark)]
+        styles = set(map(_in_brackets, shown))
+        texts = [_ungrouped(t, mark) if _in_brackets(t) in styles else t for t in texts]
     return list(map(_shape, texts))
+
+
+def _in_brackets(text: str) -> bool:
+    return text.startswith(("(", "[")) and "x" not in text
 
 
 def _shows_thousands(text: str, mark: str) -> bool:

@@ -35,3 +35,8 @@ def test_the_other_cells_settle_an_ambiguous_one():
 def test_one_list_of_sizes_or_several():
     shapes = shapes_in(["512x8,192x512", "[[8,16], [16,32]]", "8, 16x32", "8x(16x32)"])
     assert [shape.is_one_list for shape in shapes] == [False, False, True, True]
+
+
+def test_thousands_outside_brackets_leave_a_list_alone():
+    assert sizes_in(["1,024x768", "[8,512,768]"]) == [[1024, 768], [8, 512, 768]]
+    assert sizes_in(["(4,096)", "(16,384)"]) == [[4096], [16384]]
