@@ -15,6 +15,8 @@ NEAR_ROOF_PCT = 80
 _FAR_FROM_ROOFS_PCT = 15
 # With so few rows, a product takes as long as reading its other matrix does.
 _FEW_ROWS = 128
+# A sum that is this many times longer than its result is wide needs splitting.
+_LONG_SUM = 64
 _SMALL_TRANSFER_BYTES = 2**16
 # A shorter product spends much of its time filling and draining the GPU.
 _SHORT_PRODUCT_US = 20
@@ -174,13 +176,15 @@ def _remedy(observed: Observation, work: Work, placement: Placement) -> str:
 def _for_convolution(observed: Observation) -> str:
     names = " ".join(observed.gpu_kernels)
     search = "let the library search for a kernel (torch.backends.cudnn.benchmark)"
+    is_3d = len(signs.largest_shape(observed)) == 5
+    layout = "channels_last_3d" if is_3d else "channels_last"
     if found := _LAYOUT_CHANGE.search(names):
         return (
             f"It also changes its tensors' layout ({found[0]}). Keep the model in "
-            f"channels_last, and {search}."
+            f"{layout}, and {search}."
         )
     if found := _FALLBACK.search(names):
-        return f"It runs a fallback ({found[0]}). Try channels_last, and {search}."
+        return f"It runs a fallback ({found[0]}). Try {layout}, and {search}."
     return f"Try channels in multiples of 8 or a larger batch, and {search}."
 
 
@@ -198,6 +202,11 @@ def _for_matmul(observed: Observation, work: Work, placement: Placement) -> str:
     if observed.op.startswith("aten::"):
         on_rocm = any(name.startswith("Cijk_") for name in observed.gpu_kernels)
         search += " (TunableOp)" if on_rocm else " (torch.compile's max-autotune)"
+    if work.gemm and work.gemm.k > _LONG_SUM * max(work.gemm.m, work.gemm.n, _FEW_ROWS):
+        return (
+            f"It sums K = {work.gemm.k} terms into a small result, as the gradient of "
+            f"a layer's weights does. {search}, and prefer one that splits K."
+        )
     if work.gemm and placement.bound_type == "memory" and work.gemm.m <= _FEW_ROWS:
         return (
             f"With M = {work.gemm.m} its time goes into reading the weights. {search}, "

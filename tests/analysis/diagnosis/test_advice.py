@@ -25,6 +25,13 @@ CASES = {
     "TunableOp": gemm(m=2000, us=50, gpu_kernels=("Cijk_Alik",)),
     "Allow TF32": called("mm", fp32(1000, 1000), fp32(1000, 1000)),
     "With M = 8": gemm(m=8, n=4096, k=4096, us=50),
+    "one that splits K": gemm(m=16, n=304, k=327680, us=500),
+    "Try channels_last_3d": called(
+        "cudnn_convolution",
+        *(bf16(8, 64, 8, 56, 56), bf16(64, 64, 3, 3, 3), *[[1, 1, 1]] * 3),
+        launched=["vol2col"],
+        us=50_000,
+    ),
     "too small to fill": gemm(m=512, us=15),
     "tokens per expert": gemm("lab::fused_moe", us=100),
     "layout (nchwToNhwc)": called(
