@@ -42,7 +42,8 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "unnamed"
 # Raised by a release that changes the op models or the roofline rules.
-RULES_VERSION = 2
+RULES_VERSION = 3
+_FIRST_WITH_LIMITERS = 2
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,8 @@ class RunAnalysis(Result):
 
     @property
     def outdated(self) -> bool:
-        """Whether an earlier release derived its work and metrics."""
-        return self.run.rules_version < RULES_VERSION
+        """Whether its metrics come from a release that had no limiters."""
+        return self.run.rules_version < _FIRST_WITH_LIMITERS
 
     @cached_property
     def summary(self) -> Public[Summary]:

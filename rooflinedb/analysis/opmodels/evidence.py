@@ -83,7 +83,7 @@ def _streaming_family(start: str) -> Family | None:
 
 @lru_cache(maxsize=16384)
 def matrix_family(names: Names) -> Family | None:
-    """The kind of matrix work that names speak of. It chooses advice, never work."""
+    """The kind of matrix work that names speak of. It never gives FLOPs or bytes."""
     text = " ".join(name[:_START] for name in names)
     found = (family for family, form in _MATRIX_FAMILIES.items() if form.search(text))
     return next(found, None)

@@ -195,15 +195,14 @@ def _modelled(work: Work, cost: Cost) -> Work:
 
 
 def _with_spec(work: Work, observed: Observation, assumed: str | None) -> Work:
-    """With a compute spec from the category and first input, if it has none."""
+    """With a compute spec from its kind and first input, if it has none."""
     if work.compute_spec or work.flops is None:
         return work
     precision = next(iter(observed.arguments.precisions), assumed)
     if precision is None:
         return work
-    is_matrix = work.gemm or _MATRIX_WORK.search(
-        f"{work.category} {names.category(observed.op)}"
-    )
+    kinds = f"{work.category} {names.category(observed.op)} {work.family}"
+    is_matrix = work.gemm or _MATRIX_WORK.search(kinds)
     return replace(
         work,
         compute_spec=f"{'matrix' if is_matrix else 'vector'}_{precision}",

@@ -150,6 +150,8 @@ def test_one_slow_bucket_is_waiting_for_a_rank(us, waits):
 def test_a_run_of_an_earlier_release_gets_no_advice_on_its_kernels():
     today = analysed([gemm(), UPLOAD], timeline=Timeline(100, 0, 1000, 50))
     old = replace(today, run=replace(today.run, rules_version=1))
+    with_limiters = replace(today, run=replace(today.run, rules_version=2))
+    assert with_limiters.opportunities == today.opportunities
     assert [one.kind for one in old.opportunities] == ["idle"]
     assert "recompute" in old.warnings[-1]
     assert old.recomputed(LAB).warnings == []

@@ -194,3 +194,15 @@ def test_a_rate_is_known_by_the_shape_of_an_sgemm():
 def test_calls_that_follow_from_the_times_must_fit():
     with pytest.raises(InputError, match="more calls than can be stored"):
         read("name,time_us,total_us\na,0.001,1e16\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        *((name, "matrix") for name in ("hgemm", "attn_fwd", "sdpa", "conv")),
+        *((name, "vector") for name in ("convert", "stencil")),
+    ],
+)
+def test_a_name_tells_which_unit_does_the_work(name, unit):
+    [kernel] = read(f"name,time_us,gflop,mb,precision\n{name},1500,120,50,bf16\n")
+    assert kernel.compute_spec == f"{unit}_bf16"
