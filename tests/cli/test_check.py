@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from tests.support import night, store_night, store_series
+from rooflinedb.store import Store
+from tests.support import night, store_night, store_series, timed
 
 
 def test_exit_codes_and_the_explanation(cli, store):
@@ -17,6 +18,14 @@ def test_exit_codes_and_the_explanation(cli, store):
     cli("check")
     assert cli.json("exclude", "n09", "--reason", "busy")["excluded"] == "busy"
     assert cli.json("exclude", "n09", "--undo")["excluded"] is None
+
+
+def test_a_benchmark_is_named_in_full(bare_cli):
+    name = "array/reductions/mapreduce/Float32/dims=1L"
+    for number in range(10):
+        rows = [timed(name, us=100 if number < 8 else 150)]
+        store_night(Store("rooflinedb.sqlite"), number, rows)
+    assert f"{name}, +50.0%" in bare_cli("check", "--markdown", "-", code=3).out
 
 
 def test_a_finding_names_the_old_and_the_new_gpu_kernel(cli, store):

@@ -222,7 +222,7 @@ def _incomplete_warning(run: Run) -> str:
 
 def _overdue_warning(overdue: Sequence[Finding]) -> str:
     names = (
-        f"{shorten(finding.op or 'the whole run', 36)} "
+        f"{shorten(finding.op or 'the whole run', 66)} "
         f"({percent(finding.delta_pct, signed=True)} against {finding.baseline[1]})"
         for finding in overdue
     )

@@ -84,7 +84,8 @@ NO_LINKS = Links()
 def brief(kernel: Kernel) -> str:
     """A kernel within a sentence."""
     shape = f" {shorten(kernel.shape, 30)}" if kernel.shape else ""
-    return shorten(kernel.op, 36) + shape
+    # Without a shape, the name is all that tells one benchmark from the next.
+    return shorten(kernel.op, 36 if shape else 66) + shape
 
 
 def flag_words(flag: str) -> str:
