@@ -9,14 +9,15 @@ from rooflinedb.cli.output import warn
 
 # Each option, and another beside which it has no effect. A script may pass both, so
 # this is a warning and no error.
-_OVERRULED_BY = {
-    "--csv": "--json",
-    "--fail-on": "--replay",
-    "--plot-output": "--skip-plot",
-    "--reason": "--undo",
-    "--top": "--json",
-    "--yes": "--dry-run",
-}
+_OVERRULED_BY = [
+    ("--csv", "--json"),
+    ("--fail-on", "--replay"),
+    ("--plot-output", "--skip-plot"),
+    ("--reason", "--undo"),
+    ("--top", "--json"),
+    ("--top", "--replay"),
+    ("--yes", "--dry-run"),
+]
 # Here --top chooses the kernels of the result, and not just the rows to print.
 _TOP_CHOOSES_KERNELS = {"compare", "history"}
 
@@ -48,9 +49,9 @@ class Command(TyperCommand):
             if ctx.get_parameter_source(parameter.name).name == "COMMANDLINE"
             for flag in parameter.opts
         }
-        if self.name in _TOP_CHOOSES_KERNELS or "--markdown" in given:
-            given.discard("--top")
-        for flag, other in _OVERRULED_BY.items():
-            if flag in given and other in given:
+        top_counts = self.name in _TOP_CHOOSES_KERNELS or "--markdown" in given
+        excused = ("--top", "--json") if top_counts else None
+        for flag, other in _OVERRULED_BY:
+            if flag in given and other in given and (flag, other) != excused:
                 warn(f"{flag} has no effect with {other}.")
         return super().invoke(ctx)

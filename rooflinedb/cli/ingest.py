@@ -90,6 +90,8 @@ def ingest(
     from rooflinedb.usecases.profiles import find_profile
 
     settings = Settings.load(db=db, model=model, hardware=hardware)
+    typed: dict[str, object] = {"model": model, "hardware": hardware, "commit": commit}
+    typed |= {"branch": branch, "date": date, "steps": steps}
     model, hardware = settings.model, settings.hardware
     tags = tags_from(hardware, model, label, commit, branch, date, tag, steps, suite)
     tags = _with_checkout(tags, git) if git else tags
@@ -105,6 +107,11 @@ def ingest(
     )
     for warning in warnings:
         warn(warning)
+    for name in filter(typed.get, typed):
+        if all(getattr(job.tags, name) != getattr(tags, name) for job in jobs):
+            warn(f"--{name} has no effect: each row of the manifest has its own.")
+    if store.location.file == Path(":memory:") and not dry_run:
+        warn("The database is in memory, so nothing is kept. Give --db a file.")
     outcomes: list[dict[str, Any]] = []
     if len(jobs) > 1:
         gc.set_threshold(50_000)  # each table leaves cycles behind, and they are large

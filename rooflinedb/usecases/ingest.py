@@ -31,6 +31,11 @@ from rooflinedb.usecases.profiles import (
 from rooflinedb.usecases.select import is_reserved
 from rooflinedb.usecases.tags import checked, layered
 
+_NOT_REPLACED = (
+    "--replace had no effect, and {0} is kept beside this run. To overwrite a run with "
+    "another report, name it: --run {0}."
+)
+
 
 @dataclass(frozen=True)
 class Job:
@@ -139,6 +144,9 @@ def ingest(
             warnings = [*outdated(load_profile_of(connection, run), packed.profile)]
         elif not dry_run:
             run = save_packed(connection, packed._replace(run=run), ids)
+    is_renamed = not tags.label and run.label != _stem(run)
+    if overwrite and status == "stored" and is_renamed:
+        warnings = [*warnings, _NOT_REPLACED.format(_stem(run))]
     if known is not None:
         known.clear()
         known.update(ids)

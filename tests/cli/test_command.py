@@ -14,6 +14,7 @@ from tests.support import store_series
         ("accept n00 --undo --reason why", ["--reason"]),
         ("prune --yes --dry-run", ["--yes"]),
         ("check --replay --fail-on suspect", ["--fail-on"]),
+        ("check --replay --top 1 --markdown m.md", ["--top"]),
         ("--db x profiles", ["--db"]),
         ("history --csv --top 1", ["--top"]),
         ("history --csv --top 1 --op op", []),

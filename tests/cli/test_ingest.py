@@ -137,3 +137,23 @@ def test_a_measured_machine_stays_one_series(cli):
     assert "ran on mi200" in cli("ingest", "a", *H100).err
     profile = cli.json("show", "@h100")["profile"]
     assert (profile["bandwidth"], profile["cache_bandwidth"]) == (3.35, {"l2": 5})
+
+
+def test_replace_without_a_label_says_that_the_old_run_stays(bare_cli):
+    options = (*H100, "--commit", "abc123", "--replace")
+    for _ in range(2):
+        assert "no effect" not in bare_cli("ingest", report(), *options).err
+    assert "--run abc123" in bare_cli("ingest", report(us=20), *options).err
+    assert len(bare_cli.json("runs")) == 2
+
+
+def test_an_option_that_no_row_of_a_manifest_needs_is_named(bare_cli):
+    Path("m.csv").write_text(f"path,model,branch\n{report()},llama,\n")
+    options = (*H100, "--model", "other", "--branch", "main")
+    lines = bare_cli("ingest", "--manifest", "m.csv", *options).err.splitlines()
+    assert [line.split()[1] for line in lines if "no effect" in line] == ["--model"]
+
+
+def test_a_database_in_memory_keeps_nothing(bare_cli):
+    printed = bare_cli("ingest", report(), *H100, "--db", ":memory:")
+    assert "nothing is kept" in printed.err
