@@ -9,7 +9,7 @@ from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import pool
 from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
 from rooflinedb.readers.plain.doubts import doubts_about, doubts_about_sheets
-from rooflinedb.readers.plain.rates import check_work
+from rooflinedb.readers.plain.rates import amount_from_rate, check_work
 from rooflinedb.readers.plain.shapes import Shape, shapes_in
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import (
@@ -153,10 +153,14 @@ def _observation(
     dims = typed.sizes if shape else sizes
     sizes = sizes or (dims if typed.is_one_list else [])
     is_gemm = kind.casefold() == "gemm" and len(sizes) in (3, 4)
+    timing = _reconciled(row, timing)
+    if not is_gemm:  # its sizes give the work exactly, where a rate is rounded
+        flops = amount_from_rate(row, "flops_per_s", timing) if flops is None else flops
+        moved = amount_from_rate(row, "bytes_per_s", timing) if moved is None else moved
     return Observation(
         op,
         Arguments.of(dims=[dims] if dims else shape, types=[dtype] if dtype else None),
-        _reconciled(row, timing),
+        timing,
         Reported(
             category=row.text("category"),
             compute_spec=compute_spec(stated),

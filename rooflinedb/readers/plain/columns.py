@@ -17,6 +17,7 @@ _BYTES = {
     "mib": 2**20,
     "gib": 2**30,
 }
+_FLOPS = {f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")}
 _CALLS = [
     *("calls", "count", "iterations", "iters", "reps", "repeats", "repetitions"),
     *("launches", "invocations", "instances", "executions", "dispatches"),
@@ -31,6 +32,11 @@ def _named(units: dict[str, float], *words: str) -> dict[str, float]:
     }
 
 
+def _per_second(units: dict[str, float]) -> dict[str, float]:
+    pers = ("/s", "/sec", "per s", "per sec", "per second")
+    return {f"{unit} {per}": factor for unit, factor in units.items() for per in pers}
+
+
 COLUMNS: Columns = {
     "op": ("name", "kernel", "kernel name", "op", "op name", "operation", "benchmark"),
     "mean_us": _named(
@@ -43,11 +49,11 @@ COLUMNS: Columns = {
     | {
         f"{what.removesuffix('s')} count": 1 for what in (*_CALLS, "launch", "dispatch")
     },
-    "flops": {
-        f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")
-    },
+    "flops": _FLOPS,
+    "flops_per_s": _named(_per_second(_FLOPS), "", "performance", "throughput"),
     "bytes": _named(_BYTES, "", "bytes", "data moved", "traffic", "size", "memory")
     | {"bytes moved": 1},
+    "bytes_per_s": _named(_per_second(_BYTES), "", "bandwidth", "throughput"),
     "precision": ("precision", "dtype", "compute spec"),
     "category": ("category",),
     "shape": ("shape",),
@@ -62,9 +68,10 @@ _QUANTITIES = {
         "time_us, time_ms, time_ns or seconds for one call, or total_us or total_ms "
         "for all",
     ),
-    ("flops",): (
+    ("flops", "flops_per_s"): (
         r"flop",
-        "flops, mflops, gflops or tflops: the work of one call, not a rate",
+        "flop, mflop, gflop or tflop for the work of one call, or gflop/s or the like "
+        "for a rate",
     ),
     ("bytes",): (
         r"byte|traffic|moved",

@@ -18,8 +18,8 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
     has_sizes = any(row.reported.gemm for row in rows)  # they give the work
     if not has_sizes and all(row.reported.flops is None for row in rows):
         yield (
-            "The table gives no FLOPs, so it has no roofline. Add a column flops or "
-            "gflops, with 0 for kernels that only move data; or M, N and K."
+            "The table gives no FLOPs, so it has no roofline. Add a column flop or "
+            "gflop, with 0 for kernels that only move data; or M, N and K."
         )
     elif not has_sizes and all(row.reported.bytes is None for row in rows):
         yield (

@@ -1,37 +1,38 @@
-"""Tells a column of rates from one of work, as people call both `tflops`."""
+"""Rates, and how to tell them from work, as people call both `tflops`."""
 
 from collections.abc import Sequence
 from math import isclose, prod
 from statistics import median
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers.tabular.table import Table, spelling
-from rooflinedb.records import Observation
+from rooflinedb.readers.tabular.table import Row, Table, spelling
+from rooflinedb.records import Observation, Timing
 
 # Several times the rate of any device. A rate that is read as work often gives more.
 _IMPOSSIBLE_TFLOPS = 25_000
 
 
+def amount_from_rate(row: Row, field: str, timing: Timing) -> float | None:
+    """The FLOPs or bytes of one call, at the rate in this column."""
+    rate = row.figure(field)
+    if rate is None or not timing.total_us:
+        return None
+    return rate * row.table.factor(field) * timing.mean_us / 1e6
+
+
 def check_work(table: Table, rows: Sequence[Observation]) -> None:
-    """Refuses a column of FLOPs in the plural whose figures show it to be a rate."""
+    """FLOPs in the plural get a warning, or a refusal if the figures show a rate."""
     rows = [row for row in rows if row.reported.flops and row.timing.total_us]
-    header = table.columns["flops"].header if rows else ""
+    header = table.columns["flops"].header if rows and "flops" in table else ""
     if not spelling(header).endswith("s"):
         return
-    advice = (
-        "Multiply a rate by the seconds of one call, and name the column "
-        f"{spelling(header).removesuffix('s')}."
-    )
+    unit = spelling(header).removesuffix("s")
+    advice = f"Name it {unit} if it is the work of one call, or {unit}/s if a rate."
     if proof := _proof_of_rate(rows):
         raise InputError(
-            f"{table.where}: column '{header}' must hold the work of one call, but "
-            f"looks like a rate: {proof}. {advice}"
+            f"{table.where}: column '{header}' looks like a rate: {proof}. {advice}"
         )
-    # FLOPs are counted, while FLOPS by custom means FLOP/s.
-    if spelling(header) == "tflops" or "FLOPS" in header:
-        table.notes.append(
-            f"Column '{header}' was read as the work of one call, not a rate. {advice}"
-        )
+    table.notes.append(f"Column '{header}' was read as work, not a rate. {advice}")
 
 
 def _proof_of_rate(rows: Sequence[Observation]) -> str | None:

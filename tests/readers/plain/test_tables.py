@@ -52,7 +52,7 @@ def test_a_kernel_may_be_called_sum():
 
 @pytest.mark.parametrize(
     ("header", "accepted"),
-    [("time,flops", "time_us"), ("time_us,GFLOP/s", "not a rate")],
+    [("time,flops", "time_us"), ("time_us,FLOP count", "gflop/s")],
 )
 def test_an_unclear_unit_is_refused_with_the_accepted_spellings(header, accepted):
     with pytest.raises(InputError, match=f"is unclear.*{accepted}"):
@@ -66,7 +66,7 @@ def test_a_total_beside_a_time_per_call():
 
 
 def test_a_sweep_without_shapes_is_a_warning():
-    Path("t.csv").write_text("name,time_us,flops,bytes\nk,1,1,1\nk,9,8,4\n")
+    Path("t.csv").write_text("name,time_us,flop,bytes\nk,1,1,1\nk,9,8,4\n")
     assert "column shape" in read_report(Path("t.csv")).notes[0]
 
 
@@ -105,10 +105,23 @@ def test_a_rate_is_not_taken_for_work():
         assert bool(report.notes) == warned
 
 
-@pytest.mark.parametrize(("header", "warned"), [("GFLOPS", True), ("GFLOPs", False)])
-def test_flops_in_capitals_may_be_a_rate(header, warned):
-    Path("t.csv").write_text(f"name,time_ms,{header},mb\nk,100,900,1\n")
-    assert bool(read_report(Path("t.csv")).notes) == warned
+@pytest.mark.parametrize("header", ["GFLOPS", "GFLOPs", "gflops", "flops"])
+def test_flops_in_the_plural_may_be_a_rate(header):
+    table = f"name,time_ms,{header},mb\nk,100,900,1\n"
+    assert f"'{header}' was read as work" in notes_on(table)
+
+
+@pytest.mark.parametrize(
+    "header", ["GFLOP/s,GB/s", "gflops_per_sec,Bandwidth (GB/s)", "gflop/s,gb per s"]
+)
+def test_a_rate_gives_the_work_of_one_call(header):
+    [kernel] = read(f"name,total_ms,calls,{header}\nspmv,50,4,320,72\n")
+    assert (kernel.flops, kernel.bytes) == pytest.approx((4e9, 900e6))
+
+
+def test_work_and_sizes_go_before_a_rate():
+    assert read("name,time_us,flop,TFLOP/s\nk,250,7,4\n")[0].flops == 7
+    assert read("name,M,N,K,time_us,TFLOP/s\nk,100,100,100,3,0.7\n")[0].flops == 2e6
 
 
 def test_the_sizes_of_a_product_show_a_rate():
