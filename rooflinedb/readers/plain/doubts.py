@@ -6,11 +6,16 @@ from math import isclose
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped
-from rooflinedb.readers.tabular.table import Table, cell_text
+from rooflinedb.readers.tabular.table import Table, cell_text, spelling
 from rooflinedb.records import Observation
 from rooflinedb.text import listing, shorten
 
 _COUNT = re.compile(r"[1-9]\d*([,.' ]\d{3})*([,.]0+)?")
+# A share or a mean, which usually stands beside the time of all calls.
+_BESIDE_TOTAL = re.compile(
+    r"(time|total|of)*(%|percent|percentage|pct|share)(time|total|of)*"
+    r"|(avg|average|mean)(time)?[mun]?s"
+)
 
 
 def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
@@ -39,6 +44,7 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             "Each row is taken for one call. If a column counts the calls, name it "
             f"calls. These were not used: {counts}."
         )
+    yield from _may_be_totals(table)
     if (calls := table.columns.get("calls")) and "hit" in calls.header.lower():
         yield (
             f"Column '{calls.header}' was read as the number of calls. Name it calls "
@@ -72,9 +78,23 @@ def doubts_about_sheets(sheets: Mapping[str, list[Observation]]) -> Iterator[str
             )
 
 
+def _may_be_totals(table: Table) -> Iterator[str]:
+    if "calls" not in table or "total_us" in table:
+        return
+    time = table.columns["mean_us"].header
+    hints = [h for h in table.unknown_columns if _BESIDE_TOTAL.fullmatch(spelling(h))]
+    if hints and "mean" not in spelling(time):
+        yield (
+            f"Column '{time}' was read as the time of one call, though '{hints[0]}' "
+            "suggests that of all calls. Call it mean or total, with its unit."
+        )
+
+
 def _unused_counts(table: Table) -> Iterator[str]:
-    """The unknown columns that hold mostly whole numbers, whatever they are called."""
-    for header in dict.fromkeys(table.unknown_columns):
+    """The unused columns that hold mostly whole numbers, whatever they are called."""
+    sizes = [table.columns[size].header for size in "mnk" if size in table]
+    alone = sizes if len(sizes) < 3 else []  # without M and K, `n` may be a count
+    for header in dict.fromkeys([*table.unknown_columns, *alone]):
         index = table.header.index(header)
         cells = [text for row in table.rows if (text := cell_text(row.cells[index]))]
         if sum(1 for cell in cells if _COUNT.fullmatch(cell)) > len(cells) / 2:

@@ -219,3 +219,16 @@ def test_calls_that_follow_from_the_times_must_fit():
 def test_a_name_tells_which_unit_does_the_work(name, unit):
     [kernel] = read(f"name,time_us,gflop,mb,precision\n{name},1500,120,50,bf16\n")
     assert kernel.compute_spec == f"{unit}_bf16"
+
+
+def test_a_lone_n_may_count_calls():
+    assert "These were not used: n." in notes_on("name,time_us,n\na,583.2,12\n")
+    assert "one call" not in notes_on("name,time_us,m,n,k\na,583.2,8,12,16\n")
+
+
+@pytest.mark.parametrize("hint", ["Time (%)", "% of total", "share", "Avg (ms)"])
+def test_a_time_beside_a_share_or_a_mean_may_be_a_total(hint):
+    table = f"Name,Time (ms),Calls,{hint}\ngemm,583.2,12,48.6\n"
+    assert f"though '{hint}' suggests" in notes_on(table)
+    for settled in "Mean Time (ms)", "Total Time (ms)":
+        assert "suggests" not in notes_on(table.replace("Time (ms)", settled))
