@@ -170,7 +170,8 @@ def _common_move(signals: Signals, old: Ints, new: Ints) -> tuple[float, float]:
     moves = _move(signals.values[FIRST_KERNEL:], old, new)
     shared = shared_move(moves)
     # What a kernel moves beyond the shift, or against it, is a step of its own.
-    followed = np.clip(moves, *sorted([0, (1 + SENSITIVITY) * shared]))
+    furthest = (1 + SENSITIVITY) * shared
+    followed = np.clip(moves, min(furthest, 0), max(furthest, 0))
     times = median(signals.base_us[FIRST_KERNEL:, new])
     added = np.nansum(-np.expm1(-followed) * times)
     return float(-np.log1p(-added / median(signals.base_us[COMMON, new]))), shared
