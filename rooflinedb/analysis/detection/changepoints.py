@@ -4,13 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from rooflinedb.analysis.detection.findings import Step
+from rooflinedb.analysis.detection.findings import Effect, Step
 from rooflinedb.analysis.detection.robust import median, noise_of, ranked, shared_move
 from rooflinedb.analysis.detection.signals import (
     COMMON,
     FIRST_KERNEL,
     SENSITIVITY,
-    SPEED,
     Signals,
     extract_signals,
 )
@@ -155,26 +154,26 @@ def _move(values: Floats, old: Ints, new: Ints) -> Floats:
 
 def _step(signals: Signals, row: int, old: Ints, new: Ints) -> Step:
     """A row's step from some runs to those after them, in measured time."""
-    rises = _move(signals.values[[*range(FIRST_KERNEL), row]], old, new)
     if row == COMMON:
-        rises[[SPEED, -1]] = _common_move(signals, old, new)
-    effect = signals.effect(row, rises, new.tolist())
+        effect = _common_effect(signals, old, new)
+    else:
+        rises = _move(signals.values[[*range(FIRST_KERNEL), row]], old, new)
+        effect = signals.effect(row, rises, new.tolist())
     values = np.where(signals.complete, signals.values[row], np.nan)
     before, run = _boundary(values, old, new)
     return Step(**vars(effect), before=before, run=run)
 
 
-def _common_move(signals: Signals, old: Ints, new: Ints) -> tuple[float, float]:
-    """What a common shift does to the run's time, and to most kernels."""
-    # Afresh from the kernels, as the tracked shift wanders a little over many runs.
+def _common_effect(signals: Signals, old: Ints, new: Ints) -> Effect:
+    """Afresh from the kernels, as the tracked shift wanders a little over many runs."""
     moves = _move(signals.values[FIRST_KERNEL:], old, new)
     shared = shared_move(moves)
     # What a kernel moves beyond the shift, or against it, is a step of its own.
     furthest = (1 + SENSITIVITY) * shared
     followed = np.clip(moves, min(furthest, 0), max(furthest, 0))
-    times = median(signals.base_us[FIRST_KERNEL:, new])
-    added = np.nansum(-np.expm1(-followed) * times)
-    return float(-np.log1p(-added / median(signals.base_us[COMMON, new]))), shared
+    times_us = median(signals.base_us[FIRST_KERNEL:, new])
+    delta_us = np.nansum(-np.expm1(-followed) * times_us)
+    return Effect(None, "all_kernels", float(100 * np.expm1(shared)), float(delta_us))
 
 
 def _boundary(values: Floats, old: Ints, new: Ints) -> tuple[int, int]:
