@@ -49,9 +49,10 @@ class Command(TyperCommand):
             if ctx.get_parameter_source(parameter.name).name == "COMMANDLINE"
             for flag in parameter.opts
         }
+        idle = {flag: other for flag, other in _OVERRULED_BY if {flag, other} <= given}
         top_counts = self.name in _TOP_CHOOSES_KERNELS or "--markdown" in given
-        excused = ("--top", "--json") if top_counts else None
-        for flag, other in _OVERRULED_BY:
-            if flag in given and other in given and (flag, other) != excused:
-                warn(f"{flag} has no effect with {other}.")
+        if top_counts and idle.get("--top") == "--json":
+            del idle["--top"]
+        for flag, other in idle.items():
+            warn(f"{flag} has no effect with {other}.")
         return super().invoke(ctx)

@@ -15,6 +15,7 @@ from tests.support import store_series
         ("prune --yes --dry-run", ["--yes"]),
         ("check --replay --fail-on suspect", ["--fail-on"]),
         ("check --replay --top 1 --markdown m.md", ["--top"]),
+        ("check --replay --top 1 --json", ["--top"]),
         ("--db x profiles", ["--db"]),
         ("history --csv --top 1", ["--top"]),
         ("history --csv --top 1 --op op", []),
