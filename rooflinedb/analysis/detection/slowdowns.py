@@ -56,7 +56,7 @@ class Slowdown:
 
     @property
     def onset(self) -> int:
-        """The first slow run."""
+        """The first run that met a rule. The step may lie a few runs from it."""
         return self.runs[0]
 
     def is_confirmed(self, run: int) -> bool:
