@@ -10,7 +10,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from rooflinedb.output.model import Column, Document, Medium, Table, Unit
-from rooflinedb.text import clean, shorten
+from rooflinedb.output.names import shorten_all
+from rooflinedb.text import clean
 
 _NARROWEST = 9
 _STYLES = {
@@ -56,12 +57,7 @@ def _print_table(console: Console, table: Table[Any], top: int | None) -> None:
             overflow="fold",
             width=width,
         )
-    for row in zip(*cells, strict=True):
-        fitted = zip(row, columns, widths, strict=True)
-        texts = (
-            shorten(cell, width) if c.unit is Unit.NAME else cell
-            for cell, c, width in fitted
-        )
+    for texts in zip(*map(_fitted, columns, cells, widths), strict=True):
         grid.add_row(*(Text(text, _STYLES.get(text, "")) for text in texts))
     if table.title:
         shown = (
@@ -78,6 +74,14 @@ def _print_table(console: Console, table: Table[Any], top: int | None) -> None:
 def _text(column: Column[Any], row: Any) -> str:
     text = column.unit.format(column.value(row))
     return text if column.unit is Unit.TREND else clean(text)
+
+
+def _fitted(column: Column[Any], texts: list[str], width: int) -> list[str]:
+    """Names are shortened, where other text wraps."""
+    if column.unit is not Unit.NAME:
+        return texts
+    short = shorten_all(texts, width)
+    return [short[text] for text in texts]
 
 
 def _widths(

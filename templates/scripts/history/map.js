@@ -138,9 +138,10 @@ export class KernelMap {
   #nameAndEvents({ group: [row], y, height }, letters) {
     const { brief, shape } = this.selection.data.nameOf(row);
     const isNarrow = letters < 30;
+    const share = isNarrow ? 0.4 : 0.5;
     const name = shorten(
       brief.replace(/^aten::/, ""),
-      Math.ceil(isNarrow ? 0.4 * letters : letters / 2),
+      Math.ceil(shape ? share * letters : letters),
     );
     const size = isNarrow ? shape.replace(/[ ,].*/, "") : shape;
     const marked = this.histories.of(row).events

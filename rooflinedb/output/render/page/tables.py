@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from rooflinedb.output.model import Column, Medium, Ranked, Table, Unit, trend_heights
+from rooflinedb.output.names import shorten_all
 from rooflinedb.output.render.page.packing import packed, rounded
-from rooflinedb.text import shorten, slug
+from rooflinedb.text import slug
 
 # The address names a filter after its column, and has its own use for these words.
 _RESERVED = ("q", "sort", "columns", "rows", "zoom", "colour", "kernel", "run", "part")
@@ -70,8 +71,8 @@ def _texts(values: Sequence[Any], unit: Unit) -> dict[str, Any]:
     elif unit is Unit.TEXT:
         data["prose"] = max(len(text or "") for text in texts) > _PROSE_LENGTH
     else:
-        long = {text for text in texts if text and len(text) > _NAME_LENGTH}
-        brief_of = {text: shorten(text, _NAME_LENGTH) for text in long}
+        short = shorten_all(filter(None, texts), _NAME_LENGTH)
+        brief_of = {text: brief for text, brief in short.items() if brief != text}
         if brief_of:
             data["briefs"] = packed([brief_of.get(text or "") for text in texts])
     return data
