@@ -10,6 +10,7 @@ from rooflinedb.analysis.detection.signals import (
     COMMON,
     FIRST_KERNEL,
     SENSITIVITY,
+    SHIFT_MEMORY,
     Signals,
     extract_signals,
 )
@@ -166,11 +167,12 @@ def _step(signals: Signals, row: int, old: Ints, new: Ints) -> Step:
 
 def _common_effect(signals: Signals, old: Ints, new: Ints) -> Effect:
     """Afresh from the kernels, as the tracked shift wanders a little over many runs."""
-    moves = _move(signals.values[FIRST_KERNEL:], old, new)
-    shared = shared_move(moves)
-    # What a kernel moves beyond the shift, or against it, is a step of its own.
+    kernels = signals.values[FIRST_KERNEL:]
+    shared = shared_move(_move(kernels, old, new))
+    # What a kernel moves beyond the shift, against it or later is a step of its own.
+    old, new = old[-SHIFT_MEMORY:], new[:SHIFT_MEMORY]
     furthest = (1 + SENSITIVITY) * shared
-    followed = np.clip(moves, min(furthest, 0), max(furthest, 0))
+    followed = np.clip(_move(kernels, old, new), min(furthest, 0), max(furthest, 0))
     times_us = median(signals.base_us[FIRST_KERNEL:, new])
     delta_us = np.nansum(-np.expm1(-followed) * times_us)
     return Effect(None, "all_kernels", float(100 * np.expm1(shared)), float(delta_us))

@@ -157,6 +157,13 @@ def test_a_common_shift_costs_only_what_the_kernels_lost(series):
     assert step.delta_us == approx(39 * 400, rel=0.1)
 
 
+def test_a_common_shift_does_not_cost_what_a_kernel_loses_later(series):
+    nights = series([100] * 32 + [150] * 28)
+    nights.time_us[1:, 20:] *= 1.2
+    [shift] = (step for step in find_steps(nights.timings) if step.kernel is None)
+    assert shift.delta_us == approx(39 * 400, rel=0.1)
+
+
 def test_light_kernels_that_double_their_calls_are_not_more_steps(series):
     nights = series([61] * 30)
     nights.calls[1:, 20:] *= 2
