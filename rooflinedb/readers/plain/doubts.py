@@ -56,12 +56,7 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             f"A GEMM's shape such as '{shorten(unread[0], 40)}' gives no work. Write "
             "it as MxNxK or BxMxNxK, without thousands separators."
         )
-    alike = grouped(rows, lambda row: row.id).values()
-    if mixed := [group[0].op for group in alike if _differ_in_work(group)]:
-        yield (
-            f"Rows of {listing(mixed, 3)} differ in their work, but were pooled into "
-            "one kernel. A column shape keeps them apart."
-        )
+    yield from _pooled_though_unlike(table, rows)
 
 
 def doubts_about_sheets(sheets: Mapping[str, list[Observation]]) -> Iterator[str]:
@@ -90,19 +85,41 @@ def _may_be_totals(table: Table) -> Iterator[str]:
         )
 
 
+def _unused_columns(table: Table) -> Iterator[tuple[str, list[str]]]:
+    """Each with its cells. Sizes are unused unless M, N and K are all there."""
+    unused = {header: table.header.index(header) for header in table.unknown_columns}
+    if not all(size in table for size in "mnk"):
+        sizes = (table.columns[size] for size in ("batch", *"mnk") if size in table)
+        unused |= {column.header: column.index for column in sizes}
+    for header, index in unused.items():
+        yield header, [cell_text(row.cells[index]) for row in table.rows]
+
+
 def _unused_counts(table: Table) -> Iterator[str]:
     """The unused columns that hold mostly whole numbers, whatever they are called."""
-    sizes = [table.columns[size].header for size in "mnk" if size in table]
-    alone = sizes if len(sizes) < 3 else []  # without M and K, `n` may be a count
-    for header in dict.fromkeys([*table.unknown_columns, *alone]):
-        index = table.header.index(header)
-        cells = [text for row in table.rows if (text := cell_text(row.cells[index]))]
+    for header, texts in _unused_columns(table):
+        cells = [text for text in texts if text]
         if sum(1 for cell in cells if _COUNT.fullmatch(cell)) > len(cells) / 2:
             yield header
 
 
-def _differ_in_work(rows: list[Observation]) -> bool:
-    return len({(row.reported.flops, row.reported.bytes) for row in rows}) > 1
+def _pooled_though_unlike(table: Table, rows: list[Observation]) -> Iterator[str]:
+    """Rows of one name may be launches of one kernel, or a sweep over its sizes."""
+    groups = grouped(range(len(rows)), lambda index: rows[index].id).values()
+    pooled = [group for group in groups if len(group) > 1]
+    if not pooled:
+        return
+    work = [(row.reported.flops, row.reported.bytes) for row in rows]
+    causes, names = [], []
+    for title, cells in [("their work", work), *_unused_columns(table)]:
+        if mixed := [group for group in pooled if len({cells[i] for i in group}) > 1]:
+            causes.append(title)
+            names += [shorten(rows[group[0]].op, 40) for group in mixed]
+    if causes:
+        yield (
+            f"Rows of {listing(dict.fromkeys(names), 3)} differ in {listing(causes)}, "
+            "but were pooled into one kernel. A column shape keeps them apart."
+        )
 
 
 def _is_unsized_product(row: Observation) -> bool:

@@ -232,3 +232,16 @@ def test_a_time_beside_a_share_or_a_mean_may_be_a_total(hint):
     assert f"though '{hint}' suggests" in notes_on(table)
     for settled in "Mean Time (ms)", "Total Time (ms)":
         assert "suggests" not in notes_on(table.replace("Time (ms)", settled))
+
+
+@pytest.mark.parametrize("column", ["batch_size", "batch", "N", "backend"])
+def test_a_column_that_told_pooled_rows_apart_is_named(column):
+    text = f"name,{column},time_us,calls\nnorm,1,5,1\nnorm,64,90,1\nadd,1,2,1\n"
+    Path("sweep.csv").write_text(text)
+    notes = read_report(Path("sweep.csv")).notes
+    assert f"Rows of norm differ in {column}, but were pooled" in notes[-1]
+
+
+def test_rows_that_differ_in_time_alone_are_pooled_without_a_warning():
+    Path("log.csv").write_text("name,host,time_us\nnorm,gpu1,5\nnorm,gpu1,9\n")
+    assert not any("pooled" in note for note in read_report(Path("log.csv")).notes)
