@@ -31,6 +31,8 @@ _MISHAPS = {
     b"PK": "is cut short or damaged. Download or copy it again",
     b"<": "is an HTML or XML page, perhaps an error page. Download the report again",
     b"\xd0\xcf": "is an old .xls workbook or has a password. Save it as a plain .xlsx",
+    b"\x28\xb5\x2f\xfd": "is compressed with Zstandard. Unpack it first",
+    b"7z\xbc\xaf": "is a 7-Zip archive. Unpack it first",
     b"version https://git-lfs": "is a Git LFS pointer. Run `git lfs pull`",
 }
 

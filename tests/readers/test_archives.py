@@ -210,3 +210,12 @@ def test_other_reports_in_a_reports_folder_are_named():
     rival, beside = read_report(folder).notes
     assert "not from unified_perf_summary.csv.gz" in rival
     assert beside.endswith("left out: r/rank1.")
+
+
+@pytest.mark.parametrize(
+    ("start", "cause"), [("28b52ffd", "Zstandard"), ("377abcaf271c", "7-Zip")]
+)
+def test_an_archive_that_is_not_read_is_named_for_what_it_is(start, cause):
+    Path("artifact").write_bytes(bytes.fromhex(start) + bytes(range(256)))
+    with pytest.raises(InputError, match=cause):
+        read_report(Path("artifact"))
