@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, TypedDict
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity
-from rooflinedb.analysis.diagnosis.warnings import OUTDATED, run_warnings
+from rooflinedb.analysis.diagnosis.warnings import OUTDATED, SUPERSEDED, run_warnings
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.modules import Module, time_by_module, time_by_phase
 from rooflinedb.analysis.opmodels.work import work_of
@@ -160,7 +160,16 @@ class RunAnalysis(Result):
     def warnings(self) -> Public[list[str]]:
         """The reader's notes, then doubts about the whole run's figures."""
         doubts = run_warnings(self.run, (self.whole or self).kernels, self.profile)
-        return [*self.run.notes, *doubts, *([OUTDATED] if self.outdated else [])]
+        if self.outdated:
+            doubts.append(OUTDATED)
+        elif (self.whole or self)._is_superseded():
+            doubts.append(SUPERSEDED)
+        return [*self.run.notes, *doubts]
+
+    def _is_superseded(self) -> bool:
+        """Whether rules that came after it would change any of its kernels."""
+        is_older = self.run.rules_version < RULES_VERSION
+        return is_older and self.recomputed(self.profile).kernels != self.kernels
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each kernel."""

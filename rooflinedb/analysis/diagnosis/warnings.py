@@ -15,6 +15,10 @@ OUTDATED = (
     "`rooflinedb recompute` brings them up to date, and finds its kernels' "
     "opportunities."
 )
+SUPERSEDED = (
+    "An earlier release derived this run's figures, and today's rules give others for "
+    "some kernels. `rooflinedb recompute` brings them up to date."
+)
 # A measured ceiling under this share of the data sheet's is doubted.
 FAR_UNDER = 0.4
 

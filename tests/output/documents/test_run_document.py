@@ -43,3 +43,13 @@ def test_a_run_stored_without_limiters_keeps_its_bounds_and_advice():
     old = replace(today, run=replace(today.run, rules_version=1), kernels=(kernel,))
     assert "Kernel time is limited 100.0% by compute." in run_document(old).answer
     assert kernel.advice == today.kernels[0].advice
+
+
+def test_a_run_of_older_rules_is_doubted_only_if_todays_rules_change_it():
+    today = analysed([gemm()])
+    older = replace(today, run=replace(today.run, rules_version=2))
+    assert older.warnings == []
+    [kernel] = today.kernels
+    work = structs.replace(kernel.work, compute_spec="vector_bf16")
+    changed = replace(older, kernels=(replace(kernel, work=work),))
+    assert "recompute" in run_document(changed).warnings[-1]
