@@ -20,6 +20,7 @@ from rooflinedb.usecases.series import StoredSource, runs_of
 _BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
 _STAND_INS = 20  # main's first runs, for a branch that is older than they are
 _SAMPLED = 10  # runs from the start of the older history, and as many across it
+_TRACED = 365  # the latest runs, all of which are read once something is overdue
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,7 @@ class Gate:
             return self._against_pin(runs, pinned, source)
         if line.branch:
             return self._against_main(runs, replace(line, branch=None), source)
-        series = Series(_thinned(runs, self.window + detection.HISTORY), source)
-        return checks_in(series, self.window, self.min_change_pct, last=1)[0]
+        return self._against_history(runs, source)
 
     def _choose(
         self, connection: Connection, text: str | None
@@ -96,6 +96,16 @@ class Gate:
             f"The newer run {newest.label} is on the branch {newest.branch}. To judge "
             "that one, name it or give --branch."
         ]
+
+    def _against_history(self, runs: list[Run], source: StoredSource) -> Check:
+        """A sample shows that something is overdue, but not what or since when."""
+        needed = self.window + detection.HISTORY
+        for recent in needed, max(needed, _TRACED):
+            series = Series(_thinned(runs, recent), source)
+            [check] = checks_in(series, self.window, self.min_change_pct, last=1)
+            if not check.overdue or len(series.runs) == len(runs):
+                break
+        return check
 
     def _against_pin(self, runs: list[Run], pinned: Run, source: StoredSource) -> Check:
         *earlier, judged = runs

@@ -56,9 +56,16 @@ def test_an_old_regression_warns_until_it_is_accepted(slow_runs):
     assert [(f.op, f.delta_pct) for f in check.overdue] == [
         ("watched", approx(30, abs=2))
     ]
+    assert [run.label for run in check.overdue[0].runs] == ["n11", "n12"]
     assert "Still slow" in check.warnings[0] and "watched" in check.warnings[0]
     edit.accept(store, runs[13], "")
     assert gate.check().warnings == ()
+
+
+def test_an_overdue_regression_names_its_own_commits(store):
+    store_series(store, [1] * 43 + [1.3] * 60)
+    [finding] = Gate(store, Line(), window=4).check().overdue
+    assert [run.label for run in finding.runs] == ["n42", "n43"]
 
 
 def test_a_run_that_died_early_gets_a_warning(store, gate):
