@@ -51,6 +51,7 @@ class Slowdown:
     row: int
     baseline: Baseline
     runs: list[int]
+    suspected: bool  # whether its first run alone was reason for a warning
     confirmed: int | None  # the run that made it a regression
     rises: Floats  # [row, run since the onset] the whole run's rows, then this one
 
@@ -62,6 +63,10 @@ class Slowdown:
     def is_confirmed(self, run: int) -> bool:
         """Whether it was known to be a regression by that run."""
         return self.confirmed is not None and run >= self.confirmed
+
+    def is_known(self, run: int) -> bool:
+        """Whether that run showed it. A replay knows more, from the runs after it."""
+        return self.is_confirmed(run) or (self.suspected and run in self.runs[:TRIAL])
 
     def repeats(self, run: int, baseline: Baseline) -> bool:
         """Whether a slowdown from that run on would only be this one again."""
@@ -140,8 +145,9 @@ def find_slowdowns(
     ahead = runs if confirming.any() else runs[:PATIENCE]
     whole_run = baseline.excess(np.arange(FIRST_KERNEL), ahead).over_median
     course = _Test(baseline, rows[found], ahead, min_change)
-    for row, proofs, rise, plainly_slow in zip(
+    for row, is_suspected, proofs, rise, plainly_slow in zip(
         rows[found].tolist(),
+        suspected[found].tolist(),
         confirming[found],
         course.excess.over_median,
         course.passes(REGRESSION[-1]),
@@ -154,6 +160,7 @@ def find_slowdowns(
             row=row,
             baseline=baseline,
             runs=runs[places if proofs.any() else places[:TRIAL]].tolist(),
+            suspected=is_suspected,
             confirmed=span[proof] if proofs.any() else None,
             rises=np.vstack([whole_run, rise]),
         )

@@ -48,7 +48,7 @@ def replay(
             for found in find_slowdowns(baseline, rows, range(run, end), min_change):
                 for slow in found.runs:
                     slowdowns[slow].append(found)
-        current = slowdowns.pop(run, [])
+        current = [s for s in slowdowns.pop(run, []) if s.is_known(run)]
         if run >= first:
             judgements.append(_conclude(current, baseline, run, window, min_change_pct))
     return judgements

@@ -226,3 +226,10 @@ def test_a_step_is_blamed_on_the_run_that_goes_most_of_the_way(series, levels, s
         [alarm] = (*night.alarms, *night.overdue)
         assert (alarm.before, alarm.since) == (step - 1, step)
         assert alarm.baseline[1] < step
+
+
+def test_a_replay_does_not_suspect_what_only_later_runs_show(series):
+    levels = [1] * 30 + [1.04] * 8  # too small a step for an early warning
+    nights = series(levels)
+    replayed = [night.verdict for night in replay(nights.timings)[30:]]
+    assert replayed == ["pass"] * 4 + ["regression"] * 4
