@@ -1,7 +1,7 @@
 """Shortens the names of one table, so that they can still be told apart."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 
 from rooflinedb.analysis.pooling import grouped
@@ -36,7 +36,7 @@ def _at_first_difference(names: list[str], width: int) -> dict[str, str]:
     }
 
 
-def _joined(shared: list[str], rest: str, width: int) -> str:
+def _joined(shared: Sequence[str], rest: str, width: int) -> str:
     """The shared words get a third of the width, or what the rest leaves."""
     start = ""
     for word in shared:

@@ -113,3 +113,5 @@ def test_a_slowdown_too_old_to_fail_stays_on_the_front_page(store):
     index = pages()["index.html"]
     assert "No series has a confirmed regression" in index
     assert "since n12" in index and "too old to fail the gate" in index
+    [series] = (page for name, page in pages().items() if name.startswith("series"))
+    assert ">Overdue<" in series

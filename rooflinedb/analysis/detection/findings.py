@@ -35,6 +35,7 @@ class Alarm(Effect):
     before: int  # the last run at the old level
     since: int  # the first slow run
     baseline: tuple[int, int]  # the first and last run that it was held against
+    first_pct: float  # its size in its first runs, before any further step
 
 
 @dataclass(frozen=True)

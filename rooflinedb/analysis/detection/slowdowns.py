@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rooflinedb.analysis.detection.baseline import RAISED, Baseline
-from rooflinedb.analysis.detection.findings import Alarm
+from rooflinedb.analysis.detection.findings import Alarm, Effect
 from rooflinedb.analysis.detection.robust import median
 from rooflinedb.analysis.detection.signals import FIRST_KERNEL, Signals
 from rooflinedb.analysis.detection.timings import Bools, Floats, Ints
@@ -76,17 +76,21 @@ class Slowdown:
     def alarm(self, run: int) -> Alarm:
         """As of one of its runs, sized by the median of its latest ones."""
         count = self.runs.index(run) + 1
-        latest = self.runs[max(count - TRIAL, 0) : count]
-        rises = median(self.rises[:, np.subtract(latest, self.onset)])
+        earliest = self.runs[: min(count, TRIAL)]
         first, last = self.baseline.span(self.row)
-        before, since = self._step(self.runs[: min(count, TRIAL)])
+        before, since = self._step(earliest)
         return Alarm(
-            **vars(self.baseline.signals.effect(self.row, rises, latest)),
+            **vars(self._effect(self.runs[max(count - TRIAL, 0) : count])),
             state="regression" if self.is_confirmed(run) else "suspect",
             before=before,
             since=since,
             baseline=(first, min(last, before)),
+            first_pct=self._effect(earliest).delta_pct,
         )
+
+    def _effect(self, runs: list[int]) -> Effect:
+        rises = median(self.rises[:, np.subtract(runs, self.onset)])
+        return self.baseline.signals.effect(self.row, rises, runs)
 
     def _step(self, slow: list[int]) -> tuple[int, int]:
         """The runs between which the row gets halfway to the level of these runs.

@@ -185,5 +185,7 @@ def _differences(
     if old.bound_type and new.bound_type and old.bound_type != new.bound_type:
         yield "bound", new, f"{old.bound_type} → {new.bound_type}"
     if launches_differ(old, new):
-        names = sorted(set(new.gpu_kernels) - set(old.gpu_kernels)) or new.gpu_kernels
-        yield "gpu_kernel", new, f"now {shorten(names[0], 60)}"
+        came = set(new.gpu_kernels) - set(old.gpu_kernels)
+        went = set(old.gpu_kernels) - set(new.gpu_kernels)
+        how = "now" if came and went else "also" if came else "no longer"
+        yield "gpu_kernel", new, f"{how} {shorten(min(came or went), 60)}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.analysis.series.amounts import Amount
 from rooflinedb.analysis.series.lineages import Lineage
@@ -11,6 +12,8 @@ from rooflinedb.analysis.series.shifts import Change, Changes, Check, Finding
 from rooflinedb.records import Run
 
 Shift = Change | Finding
+
+_SAME_STEP = 2  # runs by which the gate and hindsight may place one step apart
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,10 +50,9 @@ class Review:
         The gate measures the latest runs, and detection in hindsight the whole level.
         Their figures differ by noise, and one regression should have one size.
         """
-        found = {_identity(finding): finding for finding in self.findings}
         changes = []
         for change in self.detected.changes:
-            finding = found.get(_identity(change))
+            finding = self._finding_of(change)
             if finding and self.end_of(change) is None:
                 sizes = {"delta_pct": finding.delta_pct, "delta_us": finding.delta_us}
                 change = replace(change, **sizes)  # type: ignore[arg-type]
@@ -60,9 +62,18 @@ class Review:
     @cached_property
     def shifts(self) -> list[Shift]:
         """The findings, then the lasting changes that are not among them."""
-        found = set(map(_identity, self.findings))
-        others = (c for c in self.changes.changes if _identity(c) not in found)
+        others = (c for c in self.changes.changes if not self._finding_of(c))
         return [*self.findings, *others]
+
+    @cached_property
+    def steps(self) -> list[Shift]:
+        """Each step once, at its own size: a finding may be the sum of several."""
+        change_of = {
+            id(finding): change
+            for change in self.changes.changes
+            if (finding := self._finding_of(change))
+        }
+        return [change_of.get(id(shift), shift) for shift in self.shifts]
 
     def end_of(self, shift: Shift) -> Run | None:
         """The run in which the same thing changed again, if it did."""
@@ -70,6 +81,23 @@ class Review:
         starts = self._starts.get(_subject(shift), [])
         later = (run for run in starts if run.place() > began)
         return min(later, key=Run.place, default=None)
+
+    def _finding_of(self, change: Change) -> Finding | None:
+        """The finding that began with this change."""
+        return self._beginnings.get((_subject(change), change.runs[1].id))
+
+    @cached_property
+    def _beginnings(self) -> dict[tuple[str, int | None], Finding]:
+        position = {run.id: index for index, run in enumerate(self.runs)}
+        rises = grouped((c for c in self.detected.changes if c.delta_pct > 0), _subject)
+        beginnings = {}
+        for finding in self.findings:
+            began = position[finding.runs[1].id]
+            starts = (change.runs[1].id for change in rises.get(_subject(finding), []))
+            away = {abs(position[start] - began): start for start in starts}
+            if away and min(away) <= _SAME_STEP:
+                beginnings[_subject(finding), away[min(away)]] = finding
+        return beginnings
 
     @cached_property
     def _starts(self) -> dict[str, list[Run]]:
@@ -81,7 +109,3 @@ class Review:
 
 def _subject(shift: Shift) -> str:
     return shift.id or shift.cause
-
-
-def _identity(shift: Shift) -> tuple[str, int | None]:
-    return _subject(shift), shift.runs[1].id

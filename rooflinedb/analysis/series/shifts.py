@@ -16,6 +16,8 @@ from rooflinedb.text import listing, shorten
 if TYPE_CHECKING:
     import pandas as pd
 
+_GROWTH, _NOISE_PCT = 1.5, 5.0
+
 
 @dataclass(frozen=True)
 class _Shift(Result):
@@ -108,6 +110,14 @@ class Finding(_Shift):
 
     state: Public[str]
     baseline: Public[tuple[str, str]]  # the labels of the first and last run
+    first_pct: float  # its size in its first runs
+
+    @property
+    def has_grown(self) -> bool:
+        """Whether much of it came after the commits that it began with."""
+        return self.delta_pct > max(
+            _GROWTH * self.first_pct, self.first_pct + _NOISE_PCT
+        )
 
     @property
     def since(self) -> Public[str]:
@@ -194,6 +204,7 @@ class _Names:
             *self._sides(alarm.kernel, alarm.before, alarm.since),
             alarm.state,
             self._labels(alarm.baseline),
+            alarm.first_pct,
         )
 
     def _labels(self, span: tuple[int, int]) -> tuple[str, str]:

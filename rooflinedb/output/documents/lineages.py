@@ -28,6 +28,7 @@ _SPARKLINE_POINTS = 32
 class _Row:
     lineage: Lineage
     shifts: Sequence[Shift]  # the one that matters most first
+    steps: Sequence[Shift]  # for its chart
     run_count: int
 
     @property
@@ -82,11 +83,13 @@ class _Row:
 def kernel_sections(review: Review, links: Links) -> list[KernelMap | Table[Any]]:
     """The map and the table, which a page joins."""
     shifts_of = grouped(review.shifts, lambda shift: shift.id)
+    steps_of = grouped(review.steps, lambda shift: shift.id)
     rows = []
     for lineage in review.lineages:
         ids = dict.fromkeys(kernel.id for kernel in lineage.kernels)
         shifts = [shift for key in ids for shift in shifts_of.get(key, [])]
-        rows.append(_Row(lineage, shifts, len(review.recent)))
+        steps = [step for key in ids for step in steps_of.get(key, [])]
+        rows.append(_Row(lineage, shifts, steps, len(review.recent)))
     rows.sort(key=_Row.urgency)
     return [_map(review, rows, links), _table(review, rows)]
 
@@ -95,7 +98,7 @@ def _map(review: Review, rows: Sequence[_Row], links: Links) -> KernelMap:
     position = {run.id: index for index, run in enumerate(review.recent)}
 
     def events(row: _Row) -> list[Event]:
-        shifts = (shift for shift in row.shifts if shift.runs[1].id in position)
+        shifts = (shift for shift in row.steps if shift.runs[1].id in position)
         return [
             *(shift_event(shift, position[shift.runs[1].id]) for shift in shifts),
             *(mark_event(mark, position[mark.at.id]) for mark in row.lineage.marks),
@@ -119,7 +122,10 @@ def _table(review: Review, rows: Sequence[_Row]) -> Table[_Row]:
     # With enough runs, a lasting change says more than two noisy runs do.
     if len(review.recent) > MIN_HISTORY or review.shifts:
         change = metric("Change", Unit.CHANGE, "change_pct", essential=True)
-        meaning = "Change is a kernel's largest lasting change per call."
+        meaning = (
+            "Change is per call: the gate's finding, or else the kernel's largest "
+            "lasting change."
+        )
     else:
         name = "first_to_last_pct"
         change = metric("First to last", Unit.CHANGE, name, essential=True)

@@ -80,6 +80,7 @@ def _with_comparisons(table: Table[Any], links: Links) -> Table[Any]:
 def _findings(review: Review, links: Links) -> Iterator[Table[Any]]:
     if review.check:
         yield _with_comparisons(verdicts.findings_table(review.check, links), links)
+        yield _with_comparisons(verdicts.overdue_table(review.check, links), links)
 
 
 def _changes(review: Review, links: Links) -> Table[Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.series.history import Mark
 from rooflinedb.analysis.series.review import Review, Shift
 from rooflinedb.formatting import percent
@@ -59,7 +58,7 @@ def mark_event(mark: Mark, position: int) -> Event:
     label, old, new = MARK_WORDS[mark.kind], mark.before, mark.kernel
     text = f"{label[0].upper()}{label[1:]}"
     if old and mark.kind == "gpu_kernel":
-        text += f": {_launched_only_by(old, new)} → {_launched_only_by(new, old)}"
+        text += f": it {verdicts.relaunch(old, new)}"
     elif old and mark.kind == "shape":
         text += f": {old.shape} → {new.shape}"
     elif mark.detail:
@@ -67,17 +66,12 @@ def mark_event(mark: Mark, position: int) -> Event:
     return Event(position, mark.kind, label, text)
 
 
-def _launched_only_by(kernel: Kernel, other: Kernel) -> str:
-    names = [name for name in kernel.gpu_kernels if name not in other.gpu_kernels]
-    return "; ".join(shorten(name, 160) for name in (names or kernel.gpu_kernels)[:3])
-
-
 def run_events(review: Review) -> list[Event]:
     """The largest changes of each run, then what else sets a run apart."""
     position = {run.id: index for index, run in enumerate(review.runs)}
     told = dict.fromkeys(position, 0)
     events = []
-    for shift in review.shifts:
+    for shift in review.steps:
         since = shift.runs[1].id
         if since in position and told[since] < _SHIFTS_IN_A_RUN:
             told[since] += 1

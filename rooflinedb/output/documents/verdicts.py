@@ -45,10 +45,16 @@ def subject(shift: Shift) -> str:
 
 def size(shift: Shift) -> str:
     """How far it moved, and what that costs a run."""
-    return (
-        f"{percent(shift.delta_pct, signed=True)} "
-        f"({duration(shift.delta_us, signed=True)} a run)"
-    )
+    remarks = [f"{duration(shift.delta_us, signed=True)} a run", *_at_first(shift)]
+    return f"{percent(shift.delta_pct, signed=True)} ({'; '.join(remarks)})"
+
+
+def relaunch(old: Kernel, new: Kernel) -> str:
+    """The GPU kernels that came and went. Their names may differ anywhere."""
+    came, went = _launched_only_by(new, old), _launched_only_by(old, new)
+    if came and went:
+        return f"launches {came} instead of {went}"
+    return f"also launches {came}" if came else f"no longer launches {went}"
 
 
 def commit_range(shift: Shift) -> str | None:
@@ -106,8 +112,7 @@ def changes_answer(found: Changes) -> Iterator[str]:
     first = found.changes[0]
     where = f", commits {commit_range(first)}" if commit_range(first) else ""
     yield f"The largest is {subject(first)}, {size(first)}, since {first.run}{where}."
-    if first.gpu_kernel_changed:
-        yield f"It {_relaunch(first)}."
+    yield from (f"It {words}." for words in _relaunches(first))
 
 
 def changes_document(found: Changes) -> Document:
@@ -137,8 +142,7 @@ def check_answer(check: Check) -> Iterator[str]:
     yield (
         f"{check.run} is slower than {baseline}: {subject(first)}, {size(first)}{more}."
     )
-    if first.gpu_kernel_changed:
-        yield f"It {_relaunch(first)}."
+    yield from (f"It {words}." for words in _relaunches(first))
     if check.verdict == "suspect":
         yield "That may be noise. It is a regression if the next runs are as slow."
     else:
@@ -158,16 +162,20 @@ def findings_table(check: Check, links: Links = NO_LINKS) -> Table[Finding]:
     return Table("Findings", check.findings, columns, long=True)
 
 
+def overdue_table(check: Check, links: Links = NO_LINKS) -> Table[Finding]:
+    """The regressions that are too old to fail the gate."""
+    return Table("Overdue", check.overdue, shift_columns(links), long=True)
+
+
 def check_document(check: Check) -> Document:
     """What `check` prints."""
     run = check.judged
-    overdue = Table("Overdue", check.overdue, shift_columns(NO_LINKS), long=True)
     return Document(
         title=f"{verdict_of(check).upper()}: {run.model} on {run.hardware}",
         subtitle=[describe(run)],
         answer=list(check_answer(check)),
         warnings=check.warnings,
-        sections=[findings_table(check), overdue],
+        sections=[findings_table(check), overdue_table(check)],
     )
 
 
@@ -209,20 +217,25 @@ def _efficiency(shift: Shift) -> str | None:
     return arrow(shift.before["efficiency_pct"], shift.after["efficiency_pct"], percent)
 
 
-def _relaunch(shift: Shift) -> str:
-    """The GPU kernels that came and went. Their names may differ anywhere."""
-    old, new = shift.before["gpu_kernels"], shift.after["gpu_kernels"]
-    came = listing((shorten(name, 200) for name in new if name not in old), 3)
-    went = listing((shorten(name, 200) for name in old if name not in new), 3)
-    if came and went:
-        return f"launches {came} instead of {went}"
-    return f"also launches {came}" if came else f"no longer launches {went}"
+def _launched_only_by(kernel: Kernel, other: Kernel) -> str:
+    names = (name for name in kernel.gpu_kernels if name not in other.gpu_kernels)
+    return listing((shorten(name, 200) for name in names), 3)
+
+
+def _relaunches(shift: Shift) -> list[str]:
+    old, new = shift.kernels
+    return [relaunch(old, new)] if old and new and shift.gpu_kernel_changed else []
+
+
+def _at_first(shift: Shift) -> list[str]:
+    """To bisect a finding's commits explains only what it began with."""
+    if isinstance(shift, Finding) and shift.has_grown:
+        return [f"only {percent(shift.first_pct, signed=True)} at first"]
+    return []
 
 
 def _notes(shift: Shift) -> str:
-    notes = []
-    if shift.gpu_kernel_changed:
-        notes.append(_relaunch(shift))
+    notes = [*_at_first(shift), *_relaunches(shift)]
     if shift.runs[1].accepted is not None:
         notes.append("accepted")
     return "; ".join(notes)

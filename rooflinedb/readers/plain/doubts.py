@@ -109,7 +109,7 @@ def _pooled_though_unlike(table: Table, rows: list[Observation]) -> Iterator[str
     pooled = [group for group in groups if len(group) > 1]
     if not pooled:
         return
-    work = [(row.reported.flops, row.reported.bytes) for row in rows]
+    work = [str((row.reported.flops, row.reported.bytes)) for row in rows]
     causes, names = [], []
     for title, cells in [("their work", work), *_unused_columns(table)]:
         if mixed := [group for group in pooled if len({cells[i] for i in group}) > 1]:

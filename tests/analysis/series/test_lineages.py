@@ -66,3 +66,20 @@ def test_a_regression_has_one_size(store):
     [finding], [change] = review.findings, review.changes.changes
     assert change.delta_pct == finding.delta_pct == pytest.approx(30, abs=1)
     assert review.shifts == [finding]
+
+
+def test_a_finding_of_two_steps_is_drawn_as_those_steps(store):
+    runs = store_series(store, [1] * 12 + [1.1] * 6 + [1.43] * 6)
+    review = review_of(store, Line("m", "lab"), runs, Settings())
+    [finding] = review.findings
+    assert (finding.delta_pct, finding.first_pct) == pytest.approx((43, 10), abs=1)
+    assert finding.has_grown
+    sizes = {step.runs[1].label: step.delta_pct for step in review.steps}
+    assert sizes == pytest.approx({"n12": 10, "n18": 30}, abs=1)
+
+
+def test_an_added_gpu_kernel_is_no_replacement(store):
+    launched = [("pool",), ("fill", "pool"), ("pool",)]
+    review = reviewed(store, [[gemm("mm", gpu_kernels=names)] for names in launched])
+    [mm] = review.lineages
+    assert [mark.detail for mark in mm.marks] == ["also fill", "no longer fill"]
