@@ -48,7 +48,14 @@ class Kernel(Result):
     @property
     def shape(self) -> Public[str]:
         """As an engineer says it: `8944×2816×1024 bf16` is M×N×K."""
-        return _shape(self.arguments, self.gemm, self.precision)
+        return _shape(self.arguments, self.gemm, self._cast() or self.precision)
+
+    def _cast(self) -> str | None:
+        """Such as `bf16→fp32`. Inputs disagree on which of the two a cast runs in."""
+        if not self.op.endswith("::copy_"):
+            return None
+        target, source = (self.arguments.at(place).precision for place in (0, 1))
+        return f"{source}→{target}" if source and target and source != target else None
 
     @property
     def arguments(self) -> Arguments:

@@ -15,3 +15,9 @@ def test_shapes_read_as_engineers_say_them():
         "copy", input_dims="[[4,8],[4,8],[]]", input_types='["float","Scalar"]'
     )
     assert derived(copy).shape == "4×8 fp32"
+
+
+def test_a_cast_names_its_source_and_its_target():
+    types = '["float","c10::BFloat16"]'  # copy_(target, source)
+    cast = timed("aten::copy_", input_dims="[[4,8],[4,8]]", input_types=types)
+    assert derived(cast).shape == "4×8 bf16→fp32"

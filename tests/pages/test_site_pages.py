@@ -38,7 +38,9 @@ def test_the_index_leads_to_the_history_of_what_regressed(visit, site):
     assert commits == "https://example.org/r/compare/c0ffee0009...c0ffee0010"
     page.get_by_role("link", name="Kernel history").click()
     readout = page.get_by_role("dialog").locator(".readout").inner_text()
-    assert readout.startswith("n10") and "New GPU kernel: tile256 → tile64" in readout
+    assert (
+        readout.startswith("n10") and "it launches tile64 instead of tile256" in readout
+    )
 
 
 def test_a_kernel_is_followed_across_a_new_shape_and_bound(visit, series):

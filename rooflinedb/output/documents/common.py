@@ -157,6 +157,9 @@ def undrawn(plot: Plot, where: str = "") -> str:
     )
 
 
+_ARGUMENTS = ("Dims", "Types", "Strides", "Scalars")
+
+
 @lru_cache(maxsize=4096)  # names are long, and many ops share one
 def _brief(gpu_kernel: str) -> str:
     return shorten(gpu_kernel, 200)
@@ -167,8 +170,10 @@ def kernel_columns(kernel: Callable[[T], Kernel]) -> list[Column[T]]:
 
     def details(row: T) -> dict[str, str | None]:
         found = kernel(row)
+        # Kernels of one op and shape differ in one of these.
+        arguments = zip(_ARGUMENTS, found.arguments, strict=True)
         return {
-            "Dims": found.input_dims and shorten(found.input_dims, 400),
+            **{title: text and shorten(text, 400) for title, text in arguments},
             "GPU kernels": "\n".join(_brief(name) for name in found.gpu_kernels[:8]),
         }
 

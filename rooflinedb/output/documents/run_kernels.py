@@ -113,6 +113,9 @@ def all_kernels(analysis: RunAnalysis) -> Table[Kernel]:
         metric("Input dims", Unit.NAME, "input_dims", _SHEET),
         Column("GPU kernels", Unit.NAME, lambda k: "; ".join(k.gpu_kernels), _SHEET),
         metric("Id", Unit.TEXT, "id", _SHEET),
+        metric("Input types", Unit.NAME, "input_types", _SHEET),
+        metric("Input strides", Unit.NAME, "input_strides", _SHEET),
+        metric("Concrete inputs", Unit.NAME, "concrete_inputs", _SHEET),
     ]
     # Without headroom to rank by, the terminal lists the heaviest kernels instead.
     media = _WIDE if analysis.summary.headroom_us or analysis.whole else Medium.ALL
