@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 BLANKS = {"", "nan", "n/a", "#n/a", "na", "none", "null", "-", "–", "—"}
@@ -57,6 +59,12 @@ def parse_numbers(cells: Sequence[Any], mark: str | None) -> list[float | None]:
             if math.isfinite(sum(filter(None, values))):
                 return values
     return [parse_number(cell, mark) for cell in cells]
+
+
+@lru_cache(maxsize=1024)
+def last_place(figure: float) -> float:
+    """What its last digit stands for: 0.01 for 2.25, and 1,000 for 3,000."""
+    return 10.0 ** int(Decimal(f"{figure:.9g}").normalize().as_tuple().exponent)
 
 
 def text_among(cells: Sequence[Any]) -> str:

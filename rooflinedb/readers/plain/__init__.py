@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import pool
+from rooflinedb.decimals import last_place
 from rooflinedb.readers.plain.columns import ANY_TIME, COLUMNS, check_units
 from rooflinedb.readers.plain.doubts import doubts_about, doubts_about_sheets
 from rooflinedb.readers.plain.rates import amount_from_rate, check_work
@@ -129,7 +130,10 @@ def _reconciled(row: Row, timing: Timing) -> Timing:
         if total_us / mean_us > MOST_CALLS:
             row.fail("total_us", "it means more calls than can be stored")
         return timing._replace(calls=max(round(total_us / mean_us), 1))
-    if not math.isclose(mean_us * timing.calls, total_us, rel_tol=0.05):
+    unit_us = row.table.factor("mean_us")
+    rounding_us = min(last_place(mean_us / unit_us), 1) * unit_us / 2
+    exact_us = total_us / timing.calls
+    if not math.isclose(mean_us, exact_us, rel_tol=0.05, abs_tol=rounding_us):
         row.fail("total_us", "it is not the time per call times the calls")
     return timing
 

@@ -18,10 +18,20 @@ _BYTES = {
     "gib": 2**30,
 }
 _FLOPS = {f"{p}flop{s}": factor for p, factor in _PREFIXES.items() for s in ("s", "")}
+# Of two columns, the one whose name comes first here is read: the less doubtful one.
+_TIMES = ("time", "duration", "latency", "runtime", "gpu time")
+_PER_CALL = [
+    *(
+        f"{mean} {time}"
+        for mean in ("mean", "avg", "average")
+        for time in ("", *_TIMES)
+    ),
+    *(f"{time} per call" for time in _TIMES),
+]
 _CALLS = [
-    *("calls", "count", "iterations", "iters", "reps", "repeats", "repetitions"),
-    *("launches", "invocations", "instances", "executions", "dispatches"),
-    *("occurrences", "runs", "hits"),
+    *("calls", "launches", "invocations", "instances", "executions", "dispatches"),
+    *("occurrences", "count", "iterations", "iters", "reps", "repeats", "repetitions"),
+    *("runs", "hits"),
 ]
 _NUMBER_OF = ("", "num", "n", "number of", "# of", "no of", "nr", "total", "kernel")
 
@@ -39,13 +49,13 @@ def _per_second(units: dict[str, float]) -> dict[str, float]:
 
 COLUMNS: Columns = {
     "op": ("name", "kernel", "kernel name", "op", "op name", "operation", "benchmark"),
-    "mean_us": _named(
-        _SECONDS, "time", "mean", "mean time", "duration", "latency", "runtime", ""
-    ),
+    "mean_us": _named(_SECONDS, *_PER_CALL, *_TIMES)
+    # A bare S is a size: a sequence's length, or a filter's width.
+    | {unit: factor for unit, factor in _SECONDS.items() if unit != "s"},
     "total_us": _named(_SECONDS, "total", "total time"),
     "median_us": _named(_SECONDS, "median", "median time"),
     "std_us": _named(_SECONDS, "std", "std time"),
-    "calls": {f"{how} {what}": 1 for how in _NUMBER_OF for what in _CALLS}
+    "calls": {f"{how} {what}": 1 for what in _CALLS for how in _NUMBER_OF}
     | {
         f"{what.removesuffix('s')} count": 1 for what in (*_CALLS, "launch", "dispatch")
     },

@@ -11,11 +11,12 @@ from rooflinedb.records import Observation
 from rooflinedb.text import listing, shorten
 
 _COUNT = re.compile(r"[1-9]\d*([,.' ]\d{3})*([,.]0+)?")
-# A share or a mean, which usually stands beside the time of all calls.
+# A share, which usually stands beside the time of all calls.
 _BESIDE_TOTAL = re.compile(
     r"(time|total|of)*(%|percent|percentage|pct|share)(time|total|of)*"
-    r"|(avg|average|mean)(time)?[mun]?s"
+    r"|ratio%"
 )
+_PER_CALL = re.compile("mean|avg|average|percall")
 
 
 def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
@@ -78,7 +79,7 @@ def _may_be_totals(table: Table) -> Iterator[str]:
         return
     time = table.columns["mean_us"].header
     hints = [h for h in table.unknown_columns if _BESIDE_TOTAL.fullmatch(spelling(h))]
-    if hints and "mean" not in spelling(time):
+    if hints and not _PER_CALL.search(spelling(time)):
         yield (
             f"Column '{time}' was read as the time of one call, though '{hints[0]}' "
             "suggests that of all calls. Call it mean or total, with its unit."

@@ -226,8 +226,8 @@ def test_a_lone_n_may_count_calls():
     assert "one call" not in notes_on("name,time_us,m,n,k\na,583.2,8,12,16\n")
 
 
-@pytest.mark.parametrize("hint", ["Time (%)", "% of total", "share", "Avg (ms)"])
-def test_a_time_beside_a_share_or_a_mean_may_be_a_total(hint):
+@pytest.mark.parametrize("hint", ["Time (%)", "% of total", "share", "Ratio(%)"])
+def test_a_time_beside_a_share_may_be_a_total(hint):
     table = f"Name,Time (ms),Calls,{hint}\ngemm,583.2,12,48.6\n"
     assert f"though '{hint}' suggests" in notes_on(table)
     for settled in "Mean Time (ms)", "Total Time (ms)":
@@ -245,3 +245,20 @@ def test_a_column_that_told_pooled_rows_apart_is_named(column):
 def test_rows_that_differ_in_time_alone_are_pooled_without_a_warning():
     Path("log.csv").write_text("name,host,time_us\nnorm,gpu1,5\nnorm,gpu1,9\n")
     assert not any("pooled" in note for note in read_report(Path("log.csv")).notes)
+
+
+@pytest.mark.parametrize("mean", ["Avg (us)", "Avg Duration (us)", "time_per_call_us"])
+def test_a_mean_is_read_before_a_time_that_may_be_a_total(mean):
+    [kernel] = read(f"Name,Calls,Duration (ms),{mean}\ngemm,500,12.4,24.8\n")
+    assert kernel.total_us == pytest.approx(12_400)
+
+
+def test_a_rounded_mean_agrees_with_its_total():
+    [kernel] = read("name,calls,total_ms,avg_ms\nnorm,100,1.4,0.01\n")
+    assert kernel.total_us == pytest.approx(1400)
+
+
+@pytest.mark.parametrize(("time", "value"), [("avg_ms", 1.2), ("total_ms", 120)])
+def test_a_column_s_is_a_size_and_no_seconds(time, value):
+    [kernel] = read(f"name,B,H,S,D,{time},calls\nflash,4,32,2048,128,{value},100\n")
+    assert kernel.total_us == pytest.approx(120_000)

@@ -5,12 +5,12 @@ infinity where the time does not add up.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
-from functools import lru_cache
 from math import inf, log10
 from operator import add, sub
 from statistics import geometric_mean, median
 from typing import NamedTuple
+
+from rooflinedb.decimals import last_place
 
 Figures = Sequence[float | None]  # time, calls, FLOPs and bytes; None for a blank
 _Expected = Iterable[tuple[float, float]]  # values, each with its rounded terms
@@ -116,18 +116,12 @@ def _rounding_errors(figure: float, choices: _Expected, term: float) -> Iterator
     """The differences that rounding explains: half a place for it and for each term."""
     for value, terms in choices:
         if (error := abs(figure - value)) <= figure * MOST_ROUNDING:
-            place = max(_last_place(figure), _last_place(term))
+            place = max(last_place(figure), last_place(term))
             if error <= place / 2 * (1 + terms):
                 yield error
 
 
 def _digits(figure: float, error: float, term: float) -> float:
     """Kernels are often alike, so digits that it shares with this one do not count."""
-    error = max(error, min(_last_place(figure), _last_place(term)) / 2)
+    error = max(error, min(last_place(figure), last_place(term)) / 2)
     return log10(max(abs(figure - term) / error, 1))
-
-
-@lru_cache(maxsize=1024)
-def _last_place(figure: float) -> float:
-    """What its last digit stands for: 0.01 for 2.25, and 1,000 for 3,000."""
-    return 10.0 ** int(Decimal(f"{figure:.9g}").normalize().as_tuple().exponent)
