@@ -6,11 +6,14 @@ from math import isclose
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped
+from rooflinedb.readers.plain.columns import COLUMNS
 from rooflinedb.readers.tabular.table import Table, cell_text, spelling
 from rooflinedb.records import Observation
 from rooflinedb.text import listing, shorten
 
 _COUNT = re.compile(r"[1-9]\d*([,.' ]\d{3})*([,.]0+)?")
+_POINT_FOR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_CALL_HEADERS = set(map(spelling, COLUMNS["calls"]))
 # A share, which usually stands beside the time of all calls.
 _BESIDE_TOTAL = re.compile(
     r"(time|total|of)*(%|percent|percentage|pct|share)(time|total|of)*"
@@ -46,11 +49,8 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             f"calls. These were not used: {counts}."
         )
     yield from _may_be_totals(table)
-    if (calls := table.columns.get("calls")) and "hit" in calls.header.lower():
-        yield (
-            f"Column '{calls.header}' was read as the number of calls. Name it calls "
-            "if it is, or cache_hits if it counts those."
-        )
+    if "calls" in table:
+        yield from _doubts_about_calls(table)
     shapes = zip(table.texts("shape"), rows, strict=True)
     if unread := [shape for shape, row in shapes if shape and _is_unsized_product(row)]:
         yield (
@@ -83,6 +83,26 @@ def _may_be_totals(table: Table) -> Iterator[str]:
         yield (
             f"Column '{time}' was read as the time of one call, though '{hints[0]}' "
             "suggests that of all calls. Call it mean or total, with its unit."
+        )
+
+
+def _doubts_about_calls(table: Table) -> Iterator[str]:
+    header, texts = table.columns["calls"].header, table.texts("calls")
+    read = f"Column '{header}' was read as the number of calls"
+    if "hit" in header.lower():
+        yield f"{read}. Name it calls if it is, or cache_hits if it counts those."
+    rivals = [
+        f"'{other}'"
+        for other, cells in _unused_columns(table)
+        if spelling(other) in _CALL_HEADERS and cells != texts
+    ]
+    if rivals and spelling(header) != "calls":
+        yield f"{read}, and not {listing(rivals)}. Name the right one calls."
+    grouped_digits = next(filter(_POINT_FOR_THOUSANDS.fullmatch, texts), None)
+    if grouped_digits and table.mark == "." and not all("." in t for t in texts):
+        yield (
+            f"{read}, and '{grouped_digits}' as having a decimal point. Write "
+            "thousands without a separator."
         )
 
 

@@ -262,3 +262,18 @@ def test_a_rounded_mean_agrees_with_its_total():
 def test_a_column_s_is_a_size_and_no_seconds(time, value):
     [kernel] = read(f"name,B,H,S,D,{time},calls\nflash,4,32,2048,128,{value},100\n")
     assert kernel.total_us == pytest.approx(120_000)
+
+
+@pytest.mark.parametrize(
+    ("other", "calls"), [("runs", "num_calls"), ("count", "launches")]
+)
+def test_of_two_counts_the_plainer_is_read_and_the_other_is_named(other, calls):
+    table = f"name,time_us,{other},{calls}\ngemm,100,5,200\n"
+    assert [kernel.calls for kernel in read(table)] == [200]
+    assert f"and not '{other}'" in notes_on(table)
+    assert "and not" not in notes_on(table.replace(calls, "calls"))
+
+
+def test_a_point_among_whole_numbers_of_calls_is_doubted():
+    assert "'1.500'" in notes_on("name\ttime_us\tcalls\na\t125\t1.500\nb\t870\t20\n")
+    assert "point" not in notes_on("name,time_us,calls\na,125,1.500\nb,870,20.000\n")
