@@ -7,6 +7,7 @@ from math import isclose
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.readers.plain.columns import COLUMNS
+from rooflinedb.readers.plain.rates import unlike_rates
 from rooflinedb.readers.tabular.table import Table, cell_text, spelling
 from rooflinedb.records import Observation
 from rooflinedb.text import listing, shorten
@@ -57,6 +58,14 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
             f"A GEMM's shape such as '{shorten(unread[0], 40)}' gives no work. Write "
             "it as MxNxK or BxMxNxK, without thousands separators."
         )
+    batches = [h for h in table.unknown_columns if "batch" in spelling(h)]
+    if has_sizes and batches and "batch" not in table and "flops" not in table:
+        yield (
+            f"Column '{batches[0]}' was not used. Name it batch if each call makes so "
+            "many products of M, N and K."
+        )
+    else:
+        yield from unlike_rates(table, rows)
     yield from _pooled_though_unlike(table, rows)
 
 

@@ -1,6 +1,6 @@
 """Rates, and how to tell them from work, as people call both `tflops`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import isclose, prod
 from statistics import median
 
@@ -18,6 +18,20 @@ def amount_from_rate(row: Row, field: str, timing: Timing) -> float | None:
     if rate is None or not timing.total_us:
         return None
     return rate * row.table.factor(field) * timing.mean_us / 1e6
+
+
+def unlike_rates(table: Table, rows: Sequence[Observation]) -> Iterator[str]:
+    """A warning if a GEMM's stated rate is far from the one that its sizes give."""
+    for row, found in zip(table.rows, rows, strict=True):
+        gemm = found.reported.gemm if found.reported.flops is None else None
+        stated = gemm and amount_from_rate(row, "flops_per_s", found.timing)
+        if gemm and stated and not isclose(stated, 2 * prod(gemm), rel_tol=0.25):
+            yield (
+                f"The rate in row {row.line} means {stated / (2 * prod(gemm)):.3g} "
+                "times the work of its sizes, which were used. If a column holds the "
+                "batch, name it batch."
+            )
+            return
 
 
 def check_work(table: Table, rows: Sequence[Observation]) -> None:

@@ -277,3 +277,10 @@ def test_of_two_counts_the_plainer_is_read_and_the_other_is_named(other, calls):
 def test_a_point_among_whole_numbers_of_calls_is_doubted():
     assert "'1.500'" in notes_on("name\ttime_us\tcalls\na\t125\t1.500\nb\t870\t20\n")
     assert "point" not in notes_on("name,time_us,calls\na,125,1.500\nb,870,20.000\n")
+
+
+def test_a_batch_under_another_name_is_doubted():
+    table = "name,L,M,N,K,time_us,TFLOP/s\nbmm,16,1024,1024,1024,80,429.5\n"
+    assert "means 16 times the work" in notes_on(table)
+    assert "'batch_size' was not used" in notes_on(table.replace(",L,", ",batch_size,"))
+    assert "batch" not in notes_on(table.replace(",L,", ",batch,"))
