@@ -23,6 +23,13 @@ _OTHER_OFFSET = re.compile(
     r"|(?<![A-Z-])(?![AP]M)[A-Z]{1,5}[-+]\d\d?(:?\d\d)?(?![-\d])"
     r"|^[\d-]{8,10}(\+|[T _-]\d\d[-.]\d\d(?![\d:]))"
 )
+# What may come first in a date, by how its text starts.
+_ORDERS = (
+    (r"\d\d[-/]\d\d[-/]\d\d(?!\d)|\d{6}(?!\d)", ("day", "month", "year")),
+    (r"\d{4}", ("year",)),
+    (r"\d\d?\.\d\d?\.", ("day",)),
+    ("", ("day", "month")),
+)
 
 
 def parse_date(value: str | date) -> datetime:
@@ -56,13 +63,12 @@ def _typed_date(text: str) -> datetime:
         )
     from dateutil import parser  # ISO dates are the rule, and need no such import
 
-    def read(day_first: bool, default: datetime) -> datetime:
+    def read(first: str, default: datetime) -> datetime:
+        order = parser.parserinfo(dayfirst=first == "day", yearfirst=first == "year")
         with warnings.catch_warnings(action="error"):  # an unknown zone only warns
-            return parser.parse(text, default=default, dayfirst=day_first)
+            return parser.parse(text, order, default=default)
 
-    # Year first is never followed by the day, and points always mean day first.
-    year_first, dotted = re.match(r"\d{4}", text), re.match(r"\d\d?\.\d\d?\.", text)
-    orders = (False,) if year_first else (True,) if dotted else (False, True)
+    orders = next(orders for start, orders in _ORDERS if re.match(start, text))
     # What the text leaves out comes from the default, so two defaults expose it.
     defaults = datetime(2000, 1, 1), datetime(2004, 3, 3)
     try:
@@ -71,10 +77,10 @@ def _typed_date(text: str) -> datetime:
         readings = []
     if not readings or len(readings[0]) > 1:
         raise _unreadable(text)
-    if readings[0] != readings[-1]:
+    if any(reading != readings[0] for reading in readings):
         raise InputError(
-            f"The date '{text}' may have the day or the month first. Write it as "
-            "YYYY-MM-DD."
+            f"The date '{text}' may have the {' or the '.join(orders)} first. Write "
+            "it as YYYY-MM-DD."
         )
     return readings[0].pop()
 

@@ -32,6 +32,8 @@ def test_typed_dates(text):
     ("text", "cause"),
     [
         ("03/04/2026", "day or the month first"),
+        ("260304", "or the year first"),
+        ("26-03-04", "or the year first"),
         ("March 2026", "Cannot read"),
         ("2026-03-04 10:00 UTC+5.5", "Cannot read"),
         ("2026-03-04 12:00 MSK+3", "Cannot read"),
