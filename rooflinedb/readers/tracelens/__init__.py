@@ -76,7 +76,7 @@ def read(path: Path) -> Report:
         book, spellings.TIMELINE_SHEETS, spellings.TIMELINE_COLUMNS, TIMELINE_REQUIRED
     )
     sheet = TimelineSheet.read(timeline) if timeline else TimelineSheet()
-    if _holds_nanoseconds(rows, sheet):
+    if _holds_nanoseconds(table, rows, sheet):
         rows = [scaled(row, 1e-3) for row in rows]
         notes.append(_NANOSECONDS)
     elif not sheet.times and _is_from_rocprof(table):
@@ -142,10 +142,18 @@ def _kernels(book: Book, table: Table) -> Sequence[Observation]:
     return rows
 
 
-def _holds_nanoseconds(rows: Sequence[Observation], sheet: TimelineSheet) -> bool:
+def _holds_nanoseconds(
+    table: Table, rows: Sequence[Observation], sheet: TimelineSheet
+) -> bool:
     busy_us = sheet.us("kernel", "compute", "all_communication")
     times_only = not any(row.reported.has_work for row in rows)
-    return times_only and 0 < _NANOSECONDS_FROM * busy_us < kernel_time(rows)
+    return times_only and 0 < _NANOSECONDS_FROM * busy_us < _unfiltered_us(table, rows)
+
+
+def _unfiltered_us(table: Table, rows: Sequence[Observation]) -> float:
+    """The time of all kernels. The shares still tell it after rows were deleted."""
+    left_pct = sum(filter(None, table.figures("share")))
+    return kernel_time(rows) * 100 / (min(left_pct, 100) or 100)
 
 
 def _is_from_rocprof(table: Table) -> bool:

@@ -29,7 +29,7 @@ def family_rows(book: Book) -> list[Observation]:
             found = observations(table, _CATEGORIES.get(spelling(sheet), sheet))
             if "bwd" in spelling(sheet):
                 found = list(map(_backward, found))
-            if sheet.casefold().startswith("op_"):  # JAX, whose rows are GPU kernels
+            if _is_from_jax(book, sheet):  # its rows are GPU kernels
                 found = list(map(_with_direction, _work_once(pool(found))))
             rows = {row.id: row for row in pool(found)} | rows
     return list(rows.values())
@@ -42,6 +42,12 @@ def damaged_families(book: Book) -> list[str]:
         for sheet in named(book, FAMILY_SHEETS)
         if not has_table(book, sheet, SIGNATURES, _COLUMNS)
     ]
+
+
+def _is_from_jax(book: Book, sheet: str) -> bool:
+    """A renamed sheet is known by the report's sheets about XLA."""
+    has_xla = any("xla" in re.split(r"[\W_]", name.casefold()) for name in book.names)
+    return has_xla or sheet.casefold().startswith("op_")
 
 
 def _backward(row: Observation) -> Observation:

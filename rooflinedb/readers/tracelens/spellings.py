@@ -100,6 +100,7 @@ KERNEL_COLUMNS: Columns = {
     "max_us": _time("max", "Max Kernel Time (µs)") | {"Max (ns)": NS},
     "flops": dict.fromkeys(_argument("GFLOPS"), 1e9),
     "bytes": dict.fromkeys(_argument("Data Moved (MB)"), MIB),
+    "share": ("Percentage (%)",),
     "tflops": {"TFLOPS/s_mean": 1},
     "tb_per_s": {"TB/s_mean": 1},
     "compute_spec": _argument("Compute Spec"),

@@ -223,6 +223,13 @@ def test_a_report_from_rocprof_holds_nanoseconds_and_collectives():
     assert len(report.notes) == 2 and "divided by 1,000" in report.notes[1]
 
 
+def test_nanoseconds_are_known_after_most_rows_were_deleted():
+    kept = {"name": "k", "Count": 2, "Total Kernel Time (ms)": 200, "Percentage (%)": 2}
+    times = [{"type": kind, "time ms": 10} for kind in ("total_time", "kernel")]
+    [kernel] = read(kernel_summary=[kept], gpu_timeline=times).observations
+    assert kernel.timing.total_us == approx(200)
+
+
 def test_a_report_from_a_perfetto_trace():
     rows = [
         {"Total Time": "ignored", "Instances": 2, "Name": "k", "Total Time (ns)": ns}
@@ -295,6 +302,17 @@ def test_one_gpu_kernel_of_a_jax_op_does_its_work():
         "Cijk_Alik": 2e9,
         "Cijk_Post": None,
     }
+
+
+def test_a_jax_report_is_known_after_its_family_sheet_was_renamed():
+    times = {"Im3d2Col": 120, "Cijk_Ailk": 100}
+    report = read(
+        ops_all=[launcher(op, "[[9]]", us) for op, us in times.items()],
+        Convolutions=[family(op, "[[9]]", us, 2) for op, us in times.items()],
+        xla_summary=[{"name": "Im3d2Col"}],
+    )
+    flops = {row.op: row.reported.flops for row in report.observations}
+    assert flops == {"Im3d2Col": None, "Cijk_Ailk": 2e9}
 
 
 def test_the_timeline_is_of_the_devices_that_computed():
