@@ -1,6 +1,7 @@
 """A path in, a `Report` out. A new format is one module and one entry in READERS."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -48,7 +49,8 @@ class Reader(Protocol):
     """What a reader's module has.
 
     If its profiler writes several files of one profile, it may add
-    `is_companion(file)`, true of those that a folder's listing should pass over.
+    `is_companion(file)`, true of those that a folder's listing should pass over. If
+    its report is a folder, `is_own(file)` is true of the usual files in it.
     """
 
     def recognises(self, path: Path) -> bool:
@@ -99,7 +101,7 @@ def _read(path: Path) -> Report:
     check_exists(path)
     if reader := _reader_for(path):
         beside = files_in(path) if path.is_dir() else []
-        unread = [entry for entry in beside if _is_another_report(entry)]
+        unread = [entry for entry in beside if _is_another_report(entry, reader)]
         return _noted(reader.read(path), Contents(others=unread))
     found = _contents(path) if path.is_dir() else Contents()
     if not found.reports:
@@ -112,9 +114,15 @@ def _read(path: Path) -> Report:
     return _noted(read_report(found.reports[0]), found)
 
 
-def _is_another_report(entry: Path) -> bool:
+def _is_another_report(entry: Path, reader: Reader) -> bool:
     """For an entry of a folder that is a report, which is read from its CSV files."""
-    if CSV_NAME.fullmatch(entry.name) or entry.is_symlink():
+    if entry.is_symlink() or (hasattr(reader, "is_own") and reader.is_own(entry)):
+        return False
+    if CSV_NAME.fullmatch(entry.name):
+        # Its own tables have names and times too, but no other reader can use them.
+        with suppress(InputError):
+            other = _reader_for(entry)
+            return bool(other and other is not reader and other.read(entry))
         return False
     holds_one = entry.is_dir() and bool(_contents(entry).reports)
     return holds_one or is_archive(entry) or _is_report(entry)

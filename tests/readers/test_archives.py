@@ -219,3 +219,26 @@ def test_an_archive_that_is_not_read_is_named_for_what_it_is(start, cause):
     Path("artifact").write_bytes(bytes.fromhex(start) + bytes(range(256)))
     with pytest.raises(InputError, match=cause):
         read_report(Path("artifact"))
+
+
+def test_a_csv_report_in_a_reports_folder_is_named():
+    folder = write_folder(Path("nightly"), [row()])
+    (folder / "micro.csv").write_text("name,total_us,calls\nk,5,1\n")
+    (folder / "Norm.csv").write_text("name,Kernel Time (µs)_mean\nk,5\n", "utf-8")
+    [note] = (note for note in read_report(folder).notes if "left out" in note)
+    assert "micro.csv" in note and "Norm.csv" not in note
+
+
+@pytest.mark.parametrize("name", ["kernel_summary.csv", "ops_summary.csv"])
+def test_a_plain_table_may_have_any_name(name):
+    Path("tables").mkdir()
+    for file in name, "other.csv":
+        Path("tables", file).write_text(TABLE)
+    Path("tables/sysinfo.csv").write_text("host,gpu\nnode1,mi300x\n")
+    found = reports_in(Path("tables"))
+    assert [read_report(path).format for path in found.reports] == ["table"] * 2
+
+
+def test_a_plain_table_in_a_reports_workbook_is_named():
+    book = write_workbook(Path("r.xlsx"), [row()], mine=[{"name": "k", "total_us": 1}])
+    assert "and not from mine" in read_report(book).notes[0]

@@ -1,5 +1,6 @@
 """rocprofiler-compute (Omniperf) workload folders, with work from hardware counters."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,15 +11,16 @@ from rooflinedb.readers.rocprofiler.calls import Calls, calls_of, observation
 from rooflinedb.readers.rocprofiler.dispatches import Workload, has_counters
 from rooflinedb.readers.rocprofiler.formulas import Architecture
 from rooflinedb.readers.rocprofiler.machine import (
+    describes_machine,
     read_ceilings,
     read_machine,
-    sheet_named,
 )
 from rooflinedb.readers.tabular import open_book
 from rooflinedb.readers.tabular.delimited import CsvFiles
 from rooflinedb.records import Observation, Report
 from rooflinedb.text import listing, shorten
 
+_OWN_FILES = re.compile(r"(results|pmc|SQC?)_|timestamps\.", re.IGNORECASE)
 _COLLECT = "Collect them with `rocprof-compute profile --name NAME -- COMMAND`"
 _QUANTITIES = {
     "flops": "FLOPs",
@@ -31,9 +33,14 @@ _QUANTITIES = {
 def recognises(path: Path) -> bool:
     """Whether this is a folder with a sysinfo.csv, or has a counter file."""
     book = open_book(path)
-    if path.is_dir() and sheet_named(book, "sysinfo"):
+    if path.is_dir() and describes_machine(book):
         return True
     return isinstance(book, CsvFiles) and has_counters(book)
+
+
+def is_own(file: Path) -> bool:
+    """Whether a CSV file has a name that the profiler gives its own."""
+    return _OWN_FILES.match(file.name) is not None
 
 
 def read(path: Path) -> Report:

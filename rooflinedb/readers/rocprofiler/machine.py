@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rooflinedb.errors import InputError
 from rooflinedb.readers.rocprofiler.formulas import ARCHITECTURES, Architecture
 from rooflinedb.readers.tabular.book import Book
-from rooflinedb.readers.tabular.headers import require_table
+from rooflinedb.readers.tabular.headers import has_table, require_table
 from rooflinedb.readers.tabular.table import Columns, spelling
 from rooflinedb.records import Profile
 from rooflinedb.text import listing, slug
@@ -49,6 +49,12 @@ class Machine:
 def sheet_named(book: Book, name: str) -> str | None:
     """The sheet that has this name in any spelling."""
     return next((sheet for sheet in book.names if spelling(sheet) == name), None)
+
+
+def describes_machine(book: Book) -> bool:
+    """Whether it has rocprofiler-compute's sysinfo.csv, and not someone's own."""
+    sheet = sheet_named(book, "sysinfo")
+    return sheet is not None and has_table(book, sheet, _SYSINFO, ["architecture"])
 
 
 def read_machine(book: Book) -> Machine:

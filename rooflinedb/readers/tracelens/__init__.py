@@ -20,6 +20,7 @@ from rooflinedb.readers.tracelens.sheets import (
     REQUIRED,
     TIMELINE_REQUIRED,
     damaged_side_tables,
+    is_known,
     named,
     rival_sheets,
     side_table,
@@ -64,6 +65,11 @@ def recognises(path: Path) -> bool:
     """Whether a sheet has the name or the columns of a table of time, or of GPUs."""
     book = open_book(path)
     return time_sheet(book) is not None or _perfetto_gpus(book) > 0
+
+
+def is_own(file: Path) -> bool:
+    """Whether a CSV file has the name of one of a report's sheets."""
+    return is_known(file.name.partition(".")[0])
 
 
 def read(path: Path) -> Report:

@@ -40,7 +40,8 @@ def time_sheet(book: Book) -> str | None:
     )
     for names, columns in searches:
         for sheet in named(book, names):
-            return sheet
+            if not _is_plain_table(book, sheet):
+                return sheet
         for sheet in book.names:
             try:
                 if has_table(book, sheet, SIGNATURES, columns):
@@ -51,17 +52,31 @@ def time_sheet(book: Book) -> str | None:
     return None
 
 
+def is_known(sheet: str) -> bool:
+    """Whether TraceLens gives one of its sheets this name."""
+    return spelling(sheet) in _KNOWN
+
+
+def _is_plain_table(book: Book, sheet: str) -> bool:
+    """People call their own tables "Kernel summary" too."""
+    return not has_table(book, sheet, SIGNATURES, REQUIRED) and any(
+        has_table(book, sheet, PLAIN_COLUMNS, ("op", time))
+        for time in ("mean_us", "total_us")
+    )
+
+
 def rival_sheets(book: Book) -> list[str]:
     """Further tables of time under unknown names: copies, or other runs."""
     used, columns = time_sheet(book), (*REQUIRED, "time_table")
+    is_workbook = not book.path.is_dir()  # a folder's plain tables are other reports
     return [
         sheet
         for sheet in book.names
         if sheet != used
-        and spelling(sheet) not in _KNOWN
+        and not is_known(sheet)
         and (
             has_table(book, sheet, SIGNATURES, columns)
-            or has_table(book, sheet, PLAIN_COLUMNS, ("op", "mean_us"))
+            or (is_workbook and _is_plain_table(book, sheet))
         )
     ]
 
@@ -81,7 +96,7 @@ def side_table(
     book: Book, names: Sequence[str], columns: Columns, required: Sequence[str]
 ) -> Table | None:
     """A table that a report may lack. Sheets known to be something else stay unread."""
-    unknown = (sheet for sheet in book.names if spelling(sheet) not in _KNOWN)
+    unknown = (sheet for sheet in book.names if not is_known(sheet))
     for sheet in (*named(book, names), *unknown):
         if table := find_table(book, sheet, columns, required):
             return table

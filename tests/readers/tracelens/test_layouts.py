@@ -393,7 +393,7 @@ def test_host_calls_do_not_stand_in_for_a_missing_kernel_table():
     ("sheets", "note"),
     [
         ({"gpu_timeline": [{"type": "total_time", "long": 1}]}, "gpu_timeline lacks"),
-        ({"mine": [{"name": "k", "time_us": 1}]}, "and not from mine"),
+        ({"mine": [{"name": "k", "time_us": 1}]}, "mine.csv"),
     ],
 )
 def test_a_sheet_that_is_left_out_is_named(sheets, note):
