@@ -261,3 +261,10 @@ def test_the_work_grows_no_faster_than_the_rows(monkeypatch):
         assert "Subtotal" not in read("name,time_us,mb", "|".join(groups))[0]
         work.append(len(looks) - sum(work))
     assert work[1] < 4.2 * work[0]
+
+
+def test_a_row_that_sums_up_the_sizes_too_has_no_shape():
+    rows = "a,64,96,128,335.3|b,64,64,128,229.1|c,64,32,512,777.7"
+    assert read("name,M,N,K,time_us", rows + "|SUM,192,192,768,1342.1")[0] == "abc"
+    sweep = "a,8,8,128,10.3|b,8,8,128,10.2|c,8,8,256,20.5"
+    assert read("name,M,N,K,time_us", sweep)[0] == "abc"

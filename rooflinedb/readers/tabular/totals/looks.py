@@ -88,12 +88,21 @@ def _with_rare_traits(*traits: Sequence[bool]) -> set[int]:
 
 def _with_shapes(table: Table) -> set[int]:
     columns = map(table.cells, table.columns.keys() & _SHAPES)
-    return {
+    shaped = {
         index
         for cells in columns
         for index, cell in enumerate(cells)
         if _SIZES.search(str(cell))
     }
+    return shaped - _summing_sizes(table) if "k" in table else shaped
+
+
+def _summing_sizes(table: Table) -> set[int]:
+    """A spreadsheet's row of sums adds up M, N and K too."""
+    columns = [[size or 0 for size in table.figures(field)] for field in "mnk"]
+    halves = tuple(sum(sizes) / 2 for sizes in columns)
+    rows = enumerate(zip(*columns, strict=True))
+    return {index for index, sizes in rows if sizes == halves and len(table.rows) > 2}
 
 
 @lru_cache(maxsize=16384)  # night after night, the names are the same
