@@ -5,7 +5,7 @@ import pytest
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.usecases.site import build_site
-from tests.support import gemm, night, store_night
+from tests.support import gemm, night, store_night, timed
 
 pytestmark = pytest.mark.browser
 
@@ -93,3 +93,13 @@ def test_a_phone_shows_the_latest_run_and_the_new_bound(visit, series):
         assert box["x"] + box["width"] < 390
     assert page.locator("tr:has(.number) .changed").inner_text() == "memory → compute"
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_long_name_is_whole_where_there_is_room(visit, tmp_path):
+    name = "NewtonSchulz [4096 x 4096]/primal/CUDA/StructuredTensors"
+    with closing(Store(tmp_path / "db.sqlite")) as store:
+        store_night(store, 0, [timed(name, us=5)])
+        build_site(store, tmp_path, Settings())
+    address = next(tmp_path.glob("series-*.html")).as_uri()
+    assert visit(address).get_by_role("button", name=name).count() == 1
+    assert visit(address, width=390).get_by_role("button", name=name).count() == 0

@@ -1,7 +1,7 @@
 import { deepStrictEqual as same } from "node:assert";
 import { fitting } from "page/table/columns.js";
 import { csvText } from "page/table/csv.js";
-import { TableData } from "page/table/data.js";
+import { fittedName, TableData } from "page/table/data.js";
 
 const data = new TableData({
   length: 4,
@@ -48,4 +48,11 @@ Deno.test("the first and the essential columns stay, then as many as fit", () =>
   const widths = new Map(columns.map((column, i) => [column, [100, 200, 50, 80][i]]));
   const kept = (room) => fitting(widths, room).map((column) => columns.indexOf(column));
   same([kept(10), kept(230), kept(430)], [[0, 3], [0, 2, 3], [0, 1, 2, 3]]);
+});
+
+Deno.test("a name is not cut so far that it reads like another", () => {
+  const values = ["reduce/Float32/dims=1", "reduce/Int64/dims=1", "permutedims/4d"];
+  const column = { unit: "name", values };
+  const names = values.map((_, row) => fittedName(column, row, 8));
+  same(names, [values[0], values[1], "permu…4d"]);
 });

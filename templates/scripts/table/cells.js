@@ -1,9 +1,9 @@
 // How one value looks: in a cell of a table, and among the facts of an opened row.
 
 import { html, link, svg } from "page/dom.js";
-import { shorten, UNKNOWN } from "page/format.js";
+import { UNKNOWN } from "page/format.js";
 import { clamp } from "page/scales.js";
-import { briefText, cellText, isQuantity } from "page/table/data.js";
+import { cellText, fittedName, isQuantity } from "page/table/data.js";
 
 const BADGED = ["status", "verdict", "state"];
 const BOUNDS = ["compute", "memory"];
@@ -40,10 +40,9 @@ export function cellContent(column, row, width = Infinity) {
   const value = column.values[row];
   if (value === null) return html("span", { class: "unknown" }, UNKNOWN);
   if (column.unit === "trend") return sparkline(value);
-  const whole = cellText(column, row);
-  const text = column.unit === "name" && whole.length > width
-    ? shorten(briefText(column, row), width)
-    : whole;
+  const text = column.unit === "name"
+    ? fittedName(column, row, width)
+    : cellText(column, row);
   return link(decorated(column, value, text), column.links?.[row]);
 }
 

@@ -1,7 +1,7 @@
 // A table's values, and which of its rows a search, filters and an order leave.
 // A row is its position in the embedded data.
 
-import { format } from "page/format.js";
+import { format, shorten } from "page/format.js";
 import { unpack } from "page/unpack.js";
 
 const ALPHABET = new Intl.Collator("en", { numeric: true });
@@ -31,6 +31,31 @@ export function cellText(column, row) {
 /** A cell's text; for a long name, the shorter spelling that came with it. */
 export function briefText(column, row) {
   return column.briefs?.[row] ?? cellText(column, row);
+}
+
+/** A name in `width` characters, or in more if it would then read like another. */
+export function fittedName(column, row, width) {
+  const whole = cellText(column, row);
+  if (whole.length <= width) return whole;
+  const brief = briefText(column, row);
+  const cut = shorten(brief, width);
+  return namesByCut(column, width).get(cut) > 1 ? brief : cut;
+}
+
+/** How many of a column's names each text stands for, once they are cut to `width`. */
+function namesByCut(column, width) {
+  column.cuts ??= new Map();
+  if (!column.cuts.has(width)) {
+    const counts = new Map();
+    for (
+      const brief of new Set(column.values.map((_, row) => briefText(column, row)))
+    ) {
+      const cut = shorten(brief, width);
+      counts.set(cut, (counts.get(cut) ?? 0) + 1);
+    }
+    column.cuts.set(width, counts);
+  }
+  return column.cuts.get(width);
 }
 
 /** Whether a column sorts by numbers. */

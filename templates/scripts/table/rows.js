@@ -10,6 +10,7 @@ import { cellText, isQuantity } from "page/table/data.js";
  * @property {object[]} beneath on a phone, those that go under the column before them
  * @property {object[]} across on a phone, prose that gets a line under its row
  * @property {number} nameWidth the characters that a name may take
+ * @property {number} spareWidth the further characters that fit in the first column
  */
 
 /** The header. A click sorts, a second one reverses, and a third restores the order. */
@@ -45,18 +46,19 @@ export function hidesSomething(data, layout) {
 }
 
 function cell(data, column, row, layout, kernels) {
-  let content = cellContent(column, row, layout.nameWidth);
+  const isFirst = column === layout.columns[0];
+  const width = layout.nameWidth + (isFirst ? layout.spareWidth : 0);
+  let content = cellContent(column, row, width);
   const id = data.idOf(row);
   if (column.namesKernel && !column.links?.[row] && kernels?.has(id)) {
     content = button(content, () => kernels.open(id), { class: "opens" });
   }
   const next = data.columns[data.columns.indexOf(column) + 1];
-  const isShortened = column.unit === "name" &&
-    column.values[row]?.length > layout.nameWidth;
+  const isShortened = column.unit === "name" && column.values[row]?.length > width;
   return html(
     "td",
     { class: cellClass(column), title: isShortened && cellText(column, row) },
-    data.numbered && column === layout.columns[0] &&
+    data.numbered && isFirst &&
       html("span", { class: "number" }, row + 1),
     content,
     layout.beneath.includes(next) && next.values[row]

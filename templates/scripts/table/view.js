@@ -12,6 +12,7 @@ const MORE_ROWS = 200;
 const PRINTED_ROWS = 1000;
 const PHONE_WIDTH = 600; // as in tables.css
 const TOGGLE_WIDTH = 28;
+const LETTER_WIDTH = 9; // of a capital or a digit, as in the names of GPU kernels
 
 export class TableView {
   #fitted = null;
@@ -76,6 +77,7 @@ export class TableView {
       beneath,
       across,
       nameWidth: onPhone ? 18 : width < 900 ? 26 : 34,
+      spareWidth: 0,
     };
 
     const trial = html("table", { class: "measured" });
@@ -89,10 +91,11 @@ export class TableView {
       columns.map((c, i) => [c, cells[i].getBoundingClientRect().width]),
     );
     trial.remove();
-    return {
-      ...layout,
-      columns: fitting(widths, width - (data.numbered ? 0 : TOGGLE_WIDTH)),
-    };
+    const room = width - (data.numbered ? 0 : TOGGLE_WIDTH);
+    const kept = fitting(widths, room);
+    const spare = kept.reduce((rest, column) => rest - widths.get(column), room);
+    const spareWidth = Math.max(Math.floor(spare / LETTER_WIDTH), 0);
+    return { ...layout, columns: kept, spareWidth };
   }
 
   #content(rows, layout, hasToggles) {
@@ -107,7 +110,7 @@ export class TableView {
     const { data, scope } = this.selection;
     const columns = chosenColumns(data, scope);
     const layout = columns
-      ? { ...this.#fitted, columns, beneath: [], across: [] }
+      ? { ...this.#fitted, columns, beneath: [], across: [], spareWidth: 0 }
       : this.#fitted;
     const hasToggles = !data.numbered && hidesSomething(data, layout);
     const focused = this.element.contains(document.activeElement) &&
