@@ -52,20 +52,7 @@ def doubts_about(table: Table, rows: list[Observation]) -> Iterator[str]:
     yield from _may_be_totals(table)
     if "calls" in table:
         yield from _doubts_about_calls(table)
-    shapes = zip(table.texts("shape"), rows, strict=True)
-    if unread := [shape for shape, row in shapes if shape and _is_unsized_product(row)]:
-        yield (
-            f"A GEMM's shape such as '{shorten(unread[0], 40)}' gives no work. Write "
-            "it as MxNxK or BxMxNxK, without thousands separators."
-        )
-    batches = [h for h in table.unknown_columns if "batch" in spelling(h)]
-    if has_sizes and batches and "batch" not in table and "flops" not in table:
-        yield (
-            f"Column '{batches[0]}' was not used. Name it batch if each call makes so "
-            "many products of M, N and K."
-        )
-    else:
-        yield from unlike_rates(table, rows)
+    yield from _doubts_about_sizes(table, rows)
     yield from _pooled_though_unlike(table, rows)
 
 
@@ -113,6 +100,24 @@ def _doubts_about_calls(table: Table) -> Iterator[str]:
             f"{read}, and '{grouped_digits}' as having a decimal point. Write "
             "thousands without a separator."
         )
+
+
+def _doubts_about_sizes(table: Table, rows: list[Observation]) -> Iterator[str]:
+    shapes = zip(table.texts("shape"), rows, strict=True)
+    if unread := [shape for shape, row in shapes if shape and _is_unsized_product(row)]:
+        yield (
+            f"A GEMM's shape such as '{shorten(unread[0], 40)}' gives no work. Write "
+            "it as MxNxK or BxMxNxK, without thousands separators."
+        )
+    batches = [h for h in table.unknown_columns if "batch" in spelling(h)]
+    sizes_give_work = "flops" not in table and any(row.reported.gemm for row in rows)
+    if sizes_give_work and batches and "batch" not in table:
+        yield (
+            f"Column '{batches[0]}' was not used. Name it batch if each call makes so "
+            "many products of M, N and K."
+        )
+    else:
+        yield from unlike_rates(table, rows)
 
 
 def _unused_columns(table: Table) -> Iterator[tuple[str, list[str]]]:
