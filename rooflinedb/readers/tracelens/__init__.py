@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import isclose
 from pathlib import Path
 
 from rooflinedb.analysis.opmodels.work import work_of
@@ -159,7 +160,9 @@ def _holds_nanoseconds(
 def _unfiltered_us(table: Table, rows: Sequence[Observation]) -> float:
     """The time of all kernels. The shares still tell it after rows were deleted."""
     left_pct = sum(filter(None, table.figures("share")))
-    return kernel_time(rows) * 100 / (min(left_pct, 100) or 100)
+    # A spreadsheet may have turned the percentages into fractions, which add up to 1.
+    is_filtered = 0 < left_pct < 100 and not isclose(left_pct, 1, rel_tol=0.05)
+    return kernel_time(rows) * (100 / left_pct if is_filtered else 1)
 
 
 def _is_from_rocprof(table: Table) -> bool:

@@ -230,6 +230,13 @@ def test_nanoseconds_are_known_after_most_rows_were_deleted():
     assert kernel.timing.total_us == approx(200)
 
 
+def test_shares_as_fractions_are_no_sign_of_nanoseconds():
+    whole = {"name": "k", "Count": 2, "Total Kernel Time (ms)": 11, "Percentage (%)": 1}
+    times = [{"type": kind, "time ms": 10} for kind in ("total_time", "kernel")]
+    [kernel] = read(kernel_summary=[whole], gpu_timeline=times).observations
+    assert kernel.timing.total_us == approx(11_000)
+
+
 def test_a_report_from_a_perfetto_trace():
     rows = [
         {"Total Time": "ignored", "Instances": 2, "Name": "k", "Total Time (ns)": ns}
