@@ -50,7 +50,7 @@ class Reader(Protocol):
 
     If its profiler writes several files of one profile, it may add
     `is_companion(file)`, true of those that a folder's listing should pass over. If
-    its report is a folder, `is_own(file)` is true of the usual files in it.
+    its report is a folder, `is_own(file)` is true of the usual CSV files in it.
     """
 
     def recognises(self, path: Path) -> bool:
@@ -116,16 +116,21 @@ def _read(path: Path) -> Report:
 
 def _is_another_report(entry: Path, reader: Reader) -> bool:
     """For an entry of a folder that is a report, which is read from its CSV files."""
-    if entry.is_symlink() or (hasattr(reader, "is_own") and reader.is_own(entry)):
+    if entry.is_symlink():
         return False
     if CSV_NAME.fullmatch(entry.name):
-        # Its own tables have names and times too, but no other reader can use them.
-        with suppress(InputError):
-            other = _reader_for(entry)
-            return bool(other and other is not reader and other.read(entry))
-        return False
+        is_own = hasattr(reader, "is_own") and reader.is_own(entry)
+        return not is_own and _is_read_by_another(entry, reader)
     holds_one = entry.is_dir() and bool(_contents(entry).reports)
     return holds_one or is_archive(entry) or _is_report(entry)
+
+
+def _is_read_by_another(file: Path, reader: Reader) -> bool:
+    """A report's own tables have names and times too, but are of no use alone."""
+    with suppress(InputError):
+        other = _reader_for(file)
+        return bool(other and other is not reader and other.read(file))
+    return False
 
 
 def _noted(report: Report, found: Contents) -> Report:

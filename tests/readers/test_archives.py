@@ -242,3 +242,9 @@ def test_a_plain_table_may_have_any_name(name):
 def test_a_plain_table_in_a_reports_workbook_is_named():
     book = write_workbook(Path("r.xlsx"), [row()], mine=[{"name": "k", "total_us": 1}])
     assert "and not from mine" in read_report(book).notes[0]
+
+
+def test_a_workbook_is_another_report_even_under_a_sheets_name():
+    folder = write_folder(Path("nightly"), [row()])
+    write_workbook(folder / "kernel_summary.xlsx", [row()])
+    assert "kernel_summary.xlsx" in read_report(folder).notes[-1]

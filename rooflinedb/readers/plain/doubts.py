@@ -6,6 +6,7 @@ from math import isclose
 
 from rooflinedb.analysis.opmodels.names import category
 from rooflinedb.analysis.pooling import grouped
+from rooflinedb.decimals import last_place
 from rooflinedb.readers.plain.columns import COLUMNS
 from rooflinedb.readers.plain.rates import unlike_rates
 from rooflinedb.readers.tabular.table import Table, cell_text, spelling
@@ -14,7 +15,6 @@ from rooflinedb.text import listing, shorten
 
 _COUNT = re.compile(r"[1-9]\d*([,.' ]\d{3})*([,.]0+)?")
 _POINT_FOR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
-_CALL_HEADERS = set(map(spelling, COLUMNS["calls"]))
 # A share, which usually stands beside the time of all calls.
 _BESIDE_TOTAL = re.compile(
     r"(time|total|of)*(%|percent|percentage|pct|share)(time|total|of)*"
@@ -75,11 +75,26 @@ def _may_be_totals(table: Table) -> Iterator[str]:
         return
     time = table.columns["mean_us"].header
     hints = [h for h in table.unknown_columns if _BESIDE_TOTAL.fullmatch(spelling(h))]
-    if hints and not _PER_CALL.search(spelling(time)):
+    if _PER_CALL.search(spelling(time)):
+        others = [h for h in table.unknown_columns if _is_spelling_of("mean_us", h)]
+        if others and any(map(_has_one_digit, table.figures("mean_us"))):
+            yield (
+                f"Column '{time}' has few digits, and '{others[0]}' was not used. Call "
+                "that total, with its unit, if it is the time of all calls."
+            )
+    elif hints:
         yield (
             f"Column '{time}' was read as the time of one call, though '{hints[0]}' "
             "suggests that of all calls. Call it mean or total, with its unit."
         )
+
+
+def _has_one_digit(figure: float | None) -> bool:
+    return figure is not None and figure < 10 * min(last_place(figure), 1)
+
+
+def _is_spelling_of(field: str, header: str) -> bool:
+    return spelling(header) in map(spelling, COLUMNS[field])
 
 
 def _doubts_about_calls(table: Table) -> Iterator[str]:
@@ -90,7 +105,7 @@ def _doubts_about_calls(table: Table) -> Iterator[str]:
     rivals = [
         f"'{other}'"
         for other, cells in _unused_columns(table)
-        if spelling(other) in _CALL_HEADERS and cells != texts
+        if _is_spelling_of("calls", other) and cells != texts
     ]
     if rivals and spelling(header) != "calls":
         yield f"{read}, and not {listing(rivals)}. Name the right one calls."

@@ -284,3 +284,10 @@ def test_a_batch_under_another_name_is_doubted():
     assert "means 16 times the work" in notes_on(table)
     assert "'batch_size' was not used" in notes_on(table.replace(",L,", ",batch_size,"))
     assert "batch" not in notes_on(table.replace(",L,", ",batch,"))
+
+
+@pytest.mark.parametrize("mean", ["0.01", "0.00"])
+def test_a_mean_of_few_digits_is_doubted_beside_another_time(mean):
+    table = f"name,calls,time_ms,avg_ms\nnorm,100,1.4,{mean}\n"
+    assert "'time_ms' was not used" in notes_on(table)
+    assert "digits" not in notes_on(table.replace(mean, "0.014"))

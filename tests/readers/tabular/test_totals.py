@@ -268,3 +268,7 @@ def test_a_row_that_sums_up_the_sizes_too_has_no_shape():
     assert read("name,M,N,K,time_us", rows + "|SUM,192,192,768,1342.1")[0] == "abc"
     sweep = "a,8,8,128,10.3|b,8,8,128,10.2|c,8,8,256,20.5"
     assert read("name,M,N,K,time_us", sweep)[0] == "abc"
+
+
+def test_a_sweep_of_k_alone_has_no_row_of_sums():
+    assert read("name,K,time_us", "q,128,10.3|k,128,10.2|v,256,20.5")[0] == "kqv"

@@ -94,15 +94,17 @@ def _with_shapes(table: Table) -> set[int]:
         for index, cell in enumerate(cells)
         if _SIZES.search(str(cell))
     }
-    return shaped - _summing_sizes(table) if "k" in table else shaped
+    return shaped - _summing_sizes(table)
 
 
 def _summing_sizes(table: Table) -> set[int]:
     """A spreadsheet's row of sums adds up M, N and K too."""
+    if len(table.rows) < 3 or not all(field in table for field in "mnk"):
+        return set()
     columns = [[size or 0 for size in table.figures(field)] for field in "mnk"]
     halves = tuple(sum(sizes) / 2 for sizes in columns)
     rows = enumerate(zip(*columns, strict=True))
-    return {index for index, sizes in rows if sizes == halves and len(table.rows) > 2}
+    return {index for index, sizes in rows if sizes == halves}
 
 
 @lru_cache(maxsize=16384)  # night after night, the names are the same
