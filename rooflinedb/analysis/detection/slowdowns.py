@@ -163,7 +163,7 @@ def find_slowdowns(
         yield Slowdown(
             row=row,
             baseline=baseline,
-            runs=runs[places if proofs.any() else places[:TRIAL]].tolist(),
+            runs=runs[places].tolist(),
             suspected=is_suspected,
             confirmed=span[proof] if proofs.any() else None,
             rises=np.vstack([whole_run, rise]),

@@ -68,12 +68,8 @@ class Review:
     @cached_property
     def steps(self) -> list[Shift]:
         """Each step once, at its own size: a finding may be the sum of several."""
-        change_of = {
-            id(finding): change
-            for change in self.changes.changes
-            if (finding := self._finding_of(change))
-        }
-        return [change_of.get(id(shift), shift) for shift in self.shifts]
+        matched = self._beginnings.values()
+        return [*(f for f in self.findings if f not in matched), *self.changes.changes]
 
     def end_of(self, shift: Shift) -> Run | None:
         """The run in which the same thing changed again, if it did."""

@@ -16,6 +16,7 @@ from rooflinedb.text import listing, shorten
 if TYPE_CHECKING:
     import pandas as pd
 
+# A finding has grown if it is both so many times, and so many points, its first size.
 _GROWTH, _NOISE_PCT = 1.5, 5.0
 
 

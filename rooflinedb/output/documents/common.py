@@ -18,6 +18,7 @@ from rooflinedb.text import counted, shorten
 
 T = TypeVar("T")
 
+_ARGUMENTS = ("Dims", "Types", "Strides", "Scalars")
 _FLAG_WORDS = {
     "above_roof": "above the roof",
     "unmodelled": "work unknown",
@@ -155,9 +156,6 @@ def undrawn(plot: Plot, where: str = "") -> str:
     return specks * bool(outside) + (
         f" Not drawn{where}: {'; '.join(reasons)}." if reasons else ""
     )
-
-
-_ARGUMENTS = ("Dims", "Types", "Strides", "Scalars")
 
 
 @lru_cache(maxsize=4096)  # names are long, and many ops share one
