@@ -1,5 +1,4 @@
-import tempfile
-from pathlib import Path
+"""The tables of time and the family sheets, in every layout."""
 
 import pytest
 from hypothesis import given
@@ -8,11 +7,10 @@ from pytest import approx
 
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError
-from rooflinedb.readers import read_report
 from rooflinedb.records import Tags
-from tests.support import LAB, grid, kernels_of, row, timeline, write_folder
+from tests.readers.tracelens.reports import BF16, family, launcher, read
+from tests.support import LAB, grid, kernels_of, row, timeline
 
-BF16 = "('c10::BFloat16', 'c10::BFloat16')"
 ROWS = st.lists(
     st.builds(
         row, k=st.integers(1, 5), us=st.floats(0.1, 1e4), calls=st.integers(2, 50)
@@ -20,11 +18,6 @@ ROWS = st.lists(
     min_size=1,
     max_size=6,
 )
-
-
-def read(rows=None, **sheets):
-    with tempfile.TemporaryDirectory() as folder:
-        return read_report(write_folder(Path(folder), rows, **sheets))
 
 
 def totals(rows):
@@ -36,30 +29,6 @@ def totals(rows):
 
 def by_op(report):
     return {m.op: (m.total_us, m.flops) for m in kernels_of(report)}
-
-
-def launcher(op, dims, us, calls=4, names=()):
-    return {
-        "name": op,
-        "Input Dims": dims,
-        "Input type": BF16,
-        "operation_count": calls,
-        "total_direct_kernel_time_sum": us,
-        "kernel_names": str(list(names)),
-    }
-
-
-def family(op, dims, us, gflops, calls=4, names=()):
-    return {
-        "name": op,
-        "Input Dims_first": dims,
-        "Input type_first": BF16,
-        "name_count": calls,
-        "Kernel Time (µs)_sum": us,
-        "GFLOPS_first": gflops,
-        "Data Moved (MB)_first": 1,
-        "kernel_names_first": str(list(names)),
-    }
 
 
 @given(ROWS, st.randoms(use_true_random=False))
@@ -203,197 +172,6 @@ def test_times_alone_are_stored_with_the_reason():
     [note] = report.notes
     assert "no roofline" in note
     assert "no gpu_timeline to tell by" in read(kernel_summary=rows).notes[1]
-
-
-def test_a_report_from_rocprof_holds_nanoseconds_and_collectives():
-    rows = [
-        {"name": name, "Count": 2, "Total Kernel Time (ms)": ms}
-        | {"Median Kernel Time (µs)": 500 * ms}
-        for name, ms in [("k", 3000), ("ncclDevKernel_Generic_1", 8000)]
-    ]
-    times = {"total_time": 20, "kernel": 10, "memory": 1}  # 1 ms of kernels overlaps
-    report = read(
-        kernel_summary=rows,
-        gpu_timeline=[{"type": kind, "time ms": ms} for kind, ms in times.items()],
-    )
-    [kernel], [collective] = report.observations, report.collectives
-    assert kernel.timing[:3] == approx((2, 3000, 1500))
-    assert (collective.calls, collective.total_us) == approx((2, 8000))
-    assert list(report.timeline.parts.values()) == approx([3000, 7000, 1000, 9000])
-    assert len(report.notes) == 2 and "divided by 1,000" in report.notes[1]
-
-
-def test_nanoseconds_are_known_after_most_rows_were_deleted():
-    kept = {"name": "k", "Count": 2, "Total Kernel Time (ms)": 200, "Percentage (%)": 2}
-    times = [{"type": kind, "time ms": 10} for kind in ("total_time", "kernel")]
-    [kernel] = read(kernel_summary=[kept], gpu_timeline=times).observations
-    assert kernel.timing.total_us == approx(200)
-
-
-def test_shares_as_fractions_are_no_sign_of_nanoseconds():
-    whole = {"name": "k", "Count": 2, "Total Kernel Time (ms)": 11, "Percentage (%)": 1}
-    times = [{"type": kind, "time ms": 10} for kind in ("total_time", "kernel")]
-    [kernel] = read(kernel_summary=[whole], gpu_timeline=times).observations
-    assert kernel.timing.total_us == approx(11_000)
-
-
-def test_a_report_from_a_perfetto_trace():
-    rows = [
-        {"Total Time": "ignored", "Instances": 2, "Name": "k", "Total Time (ns)": ns}
-        for ns in (6000, 10_000)
-    ]
-    gpus = [
-        {"GPU ID": gpu, "Total count": n}
-        for gpu, n in [(0, 2), (1, 2), (2, 0), ("ALL", 4)]
-    ]
-    report = read(kernel_summary=rows, category_summary=gpus)
-    assert (report.observations[0].timing[:2], report.ranks) == ((2, 8), 2)
-    assert "under 5 µs" in report.notes[1]
-
-
-@pytest.mark.parametrize(
-    ("exposed_ms", "parts"), [(0, [5000, 0, 0, 5000]), (6, [5000, 5000, 0, 0])]
-)
-def test_blocks_of_a_timeline_overlap(exposed_ms, parts):
-    blocks = timeline(3, 7 - exposed_ms, exposed_ms, is_recompute=False)
-    blocks += timeline(2, 4, is_recompute=True)
-    report = read([row(us=500)], gpu_timeline=blocks)
-    assert list(report.timeline.parts.values()) == parts
-    assert ["upper limit" in note for note in report.notes] == [True] * bool(exposed_ms)
-
-
-@pytest.mark.parametrize(
-    ("rows", "cause"), [(timeline(1)[:2], "lacks"), (timeline(2, -1), "exceed")]
-)
-def test_an_impossible_timeline_is_left_out(rows, cause):
-    report = read([row()], gpu_timeline=rows)
-    assert report.timeline is None and cause in report.notes[0]
-
-
-def test_a_report_of_several_gpus_is_of_one_of_them():
-    report = read(
-        kernel_launchers_unique_args=[launcher("fusion", "[[8]]", 8000, calls=8)],
-        gpu_timeline=timeline(3, 1, gpu_pid=1) + timeline(5, 1, gpu_pid=2),
-    )
-    assert report.observations[0].timing[:2] == (4, 4000)
-    assert (report.timeline.compute_us, report.ranks) == (4000, 2)
-    assert len(report.notes) == 2 and "2 GPUs" in report.notes[1]
-
-
-@pytest.mark.parametrize(
-    ("sheet", "op", "category"),
-    [
-        ("op_te", "FmhaFwdKernel", "SDPA_fwd"),
-        ("op_te", "FmhaBwdKernel", "SDPA_bwd"),
-        ("op_fa_fwd", "FmhaFwdKernel", "SDPA_fwd"),
-        ("op_fa_bwd", "FmhaBwdKernel", "SDPA_bwd"),
-        ("op_fa_v3", "kernel_func", "SDPA_fwd"),
-    ],
-)
-def test_jax_attention_is_matrix_work(sheet, op, category):
-    dims = "[[2, 64, 8, 16]]"
-    sheets = {sheet: [family(op, dims, 90, 1)], "ops_all": [launcher(op, dims, 90)]}
-    [kernel] = kernels_of(read(**sheets))
-    assert (kernel.category, kernel.compute_spec) == (category, "matrix_bf16")
-
-
-def test_one_gpu_kernel_of_a_jax_op_does_its_work():
-    times = {"Im3d2Col": 120, "Cijk_Ailk": 100, "Cijk_Alik": 90, "Cijk_Post": 5}
-    report = read(
-        ops_all=[launcher(op, "[[9]]", us) for op, us in times.items()],
-        op_conv=[family(op, "[[9]]", us, 2) for op, us in times.items()],
-    )
-    assert {row.op: row.reported.flops for row in report.observations} == {
-        "Im3d2Col": None,
-        "Cijk_Ailk": 2e9,
-        "Cijk_Alik": 2e9,
-        "Cijk_Post": None,
-    }
-
-
-def test_a_jax_report_is_known_after_its_family_sheet_was_renamed():
-    times = {"Im3d2Col": 120, "Cijk_Ailk": 100}
-    report = read(
-        ops_all=[launcher(op, "[[9]]", us) for op, us in times.items()],
-        Convolutions=[family(op, "[[9]]", us, 2) for op, us in times.items()],
-        xla_summary=[{"name": "Im3d2Col"}],
-    )
-    flops = {row.op: row.reported.flops for row in report.observations}
-    assert flops == {"Im3d2Col": None, "Cijk_Ailk": 2e9}
-
-
-def test_the_timeline_is_of_the_devices_that_computed():
-    report = read(
-        [row()], gpu_timeline=timeline(0.1, 0.4, gpu_pid=8) + timeline(0, 9, gpu_pid=1)
-    )
-    assert (report.timeline.compute_us, report.timeline.idle_us, report.notes) == (
-        100,
-        400,
-        (),
-    )
-
-
-def test_a_timeline_that_disagrees_is_a_warning():
-    [note] = read([row()], gpu_timeline=timeline(0.2)).notes
-    assert "100 µs" in note and "200 µs" in note
-
-
-def test_collectives_are_pooled_over_streams():
-    sent = {
-        "Collective name": "allreduce",
-        "In msg size (MB)_first": 2,
-        "operation_count": 3,
-        "dur_sum": 7,
-    }
-    [found] = read(
-        [row()], coll_analysis=[sent | {"stream": 1}, sent | {"stream": 2}]
-    ).collectives
-    assert (found.message_bytes, found.calls, found.total_us) == (2**21, 6, 14)
-
-
-@pytest.mark.parametrize(
-    ("main", "helper_calls"), [("Cijk_Ailk", 16), ("Winograd_f2x3", 4), ("solver", 4)]
-)
-def test_a_helper_has_no_work_however_often_it_runs(main, helper_calls):
-    rows = [(main, 300, 4), ("batched_transpose", 200, helper_calls)]
-    report = read(
-        ops_all=[launcher(op, "[[9]]", us, calls) for op, us, calls in rows],
-        op_conv=[family(op, "[[9]]", us, 2, calls) for op, us, calls in rows],
-    )
-    flops = {row.op: row.reported.flops for row in report.observations}
-    assert flops == {main: 2e9, "batched_transpose": None}
-
-
-@pytest.mark.parametrize(
-    ("name", "is_collective"),
-    [
-        ("_Z23ncclDevKernel_Generic_1P11ncclDevComm.kd", True),
-        ("void (anonymous namespace)::ncclDevKernel_Generic", True),
-        ("funccl_kernel", False),
-    ],
-)
-def test_a_collective_under_any_spelling(name, is_collective):
-    rows = [{"name": op, "Count": 2, "Total Kernel Time (ms)": 1} for op in ("k", name)]
-    assert len(read(kernel_summary=rows).collectives) == is_collective
-
-
-def test_a_report_of_collectives_alone_says_so():
-    rows = [{"name": "ncclDevKernel_Generic", "Count": 2, "Total Kernel Time (ms)": 1}]
-    assert "All of its kernels are collectives" in read(kernel_summary=rows).notes[-1]
-
-
-def test_blocks_that_outlast_the_longest_leave_no_negative_idle_time():
-    blocks = timeline(10, 3, is_recompute=False) + timeline(4, 1, is_recompute=True)
-    report = read([row(us=1400)], gpu_timeline=blocks)
-    assert list(report.timeline.parts.values()) == [14_000, 0, 0, 0]
-
-
-def test_host_calls_do_not_stand_in_for_a_missing_kernel_table():
-    with pytest.raises(InputError, match="has no kernel_summary"):
-        read(
-            category_summary=[{"GPU ID": 0, "Total count": 1}],
-            hip_summary=[{"Name": "hipLaunchKernel", "Total Time (ns)": 20}],
-        )
 
 
 @pytest.mark.parametrize(
