@@ -20,7 +20,7 @@ from rooflinedb.usecases.series import StoredSource, runs_of
 _BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
 _STAND_INS = 20  # main's first runs, for a branch that is older than they are
 _SAMPLED = 10  # runs from the start of the older history, and as many across it
-_TRACED = 365  # the latest runs, all of which are read once something is overdue
+_TRACED = 365  # at least so many runs are read in full once something is overdue
 
 
 @dataclass(frozen=True)
@@ -99,12 +99,13 @@ class Gate:
 
     def _against_history(self, runs: list[Run], source: StoredSource) -> Check:
         """A sample shows that something is overdue, but not what or since when."""
-        needed = self.window + detection.HISTORY
-        for recent in needed, max(needed, _TRACED):
+        recent, needed = 0, self.window + detection.HISTORY
+        while recent < needed:
+            recent = needed
             series = Series(_thinned(runs, recent), source)
             [check] = checks_in(series, self.window, self.min_change_pct, last=1)
-            if not check.overdue or len(series.runs) == len(runs):
-                break
+            if check.overdue and len(series.runs) < len(runs):
+                needed = _runs_to_trace(check, runs)
         return check
 
     def _against_pin(self, runs: list[Run], pinned: Run, source: StoredSource) -> Check:
@@ -205,3 +206,10 @@ def _thinned(runs: list[Run], recent: int) -> list[Run]:
     older = runs[max(accepted, default=0) : max(len(runs) - recent, 0)]
     start, rest = older[:_SAMPLED], older[_SAMPLED:]
     return [*start, *rest[:: len(rest) // _SAMPLED + 1], *runs[-recent:]]
+
+
+def _runs_to_trace(check: Check, runs: Sequence[Run]) -> int:
+    """How many of the latest runs hold each overdue regression and its baseline."""
+    start = min(finding.runs[0].place() for finding in check.overdue)
+    since = sum(run.place() >= start for run in runs)
+    return max(since + detection.HISTORY, _TRACED)

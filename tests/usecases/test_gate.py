@@ -62,7 +62,8 @@ def test_an_old_regression_warns_until_it_is_accepted(slow_runs):
     assert gate.check().warnings == ()
 
 
-def test_an_overdue_regression_names_its_own_commits(store):
+def test_an_overdue_regression_names_its_own_commits_however_old(store, monkeypatch):
+    monkeypatch.setattr("rooflinedb.usecases.gate._TRACED", 40)
     store_series(store, [1] * 43 + [1.3] * 60)
     [finding] = Gate(store, Line(), window=4).check().overdue
     assert [run.label for run in finding.runs] == ["n42", "n43"]
