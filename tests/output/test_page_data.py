@@ -64,10 +64,14 @@ def test_packing():
     assert steps([5, 5, None, 5]) == [(0, 5), (2, None), (3, 5)]
 
 
-def test_bars_are_shares_of_the_longest():
-    falls = bars_of(Waterfall("", ("a", 100), [("up", 100), ("down", -50)], "b"))
+def test_a_waterfall_spends_its_whole_width_on_the_changes():
+    falls = bars_of(Waterfall("", [("up", 30), ("down", -40), ("up again", 20)]))
     spans = [bar.boxes[0][:2] for bar in falls.rows]
-    assert spans == [(0, 50), (50, 50), (75, 25), (0, 75)]
+    assert spans == [(25, 75), (0, 100), (0, 50), (25, 25)]
+    assert (falls.rows[-1].name, falls.rows[-1].value) == ("Net change", "+10.0 µs")
+
+
+def test_bars_are_shares_of_the_longest():
     stacks = bars_of(Stacks("", [("run", {"compute": 30, "memcpy": 0, "idle": 10})]))
     assert [box[:2] for box in stacks.rows[0].boxes] == [(0, 75), (75, 25)]
     assert list(stacks.legend) == ["compute", "idle"]

@@ -1,7 +1,5 @@
 """Charts of horizontal bars: the waterfall, and times split into parts."""
 
-from itertools import accumulate
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -25,34 +23,17 @@ _IDLE = ("idle", "no bound")
 
 def draw_waterfall(chart: Waterfall) -> Figure:
     """A bar for each step, starting where the one before ended."""
-    names, changes = zip(chart.start, *chart.steps, strict=True)
-    levels = list(accumulate(changes))
-    bars = [(0.0, levels[0], GREY, duration(levels[0]))]
-    bars += [
-        (
-            level,
-            change,
-            VERMILION if change > 0 else BLUE,
-            duration(change, signed=True),
-        )
-        for level, change in zip(levels, changes[1:], strict=False)
-    ]
-    bars.append((0.0, levels[-1], GREY, duration(levels[-1])))
+    bars, ends = chart.bars, chart.levels[1:]
+    colours = [*(VERMILION if us > 0 else BLUE for _, us in chart.steps), GREY]
     figure, axes = canvas(
         NARROW, _ROW * len(bars) + 0.2, left=1.35, right=0.75, top=0.1, bottom=0.1
     )
-    for row, (start, width, colour, label) in enumerate(bars):
-        axes.barh(row, width, 0.68, left=start, color=colour)
-        _label(axes, max(start, start + width), row, label)
-    axes.vlines(
-        levels,
-        range(len(levels)),
-        range(1, len(levels) + 1),
-        color=GREY,
-        linewidth=0.7,
-        zorder=0,
-    )
-    _rows(axes, [*names, chart.end], max(levels))
+    for row, (_, start, us) in enumerate(bars):
+        axes.barh(row, us, 0.68, left=start, color=colours[row])
+        _label(axes, max(start, start + us), row, duration(us, signed=True))
+    rows = range(len(bars))
+    axes.vlines(ends, rows[:-1], rows[1:], color=GREY, linewidth=0.7, zorder=0)
+    _rows(axes, [name for name, _, _ in bars], max(chart.levels))
     return figure
 
 

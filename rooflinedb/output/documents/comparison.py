@@ -167,17 +167,16 @@ def _waterfall(found: Comparison) -> Waterfall:
     if len(steps) > _WATERFALL_STEPS + 1:
         rest = steps[_WATERFALL_STEPS:]
         steps[_WATERFALL_STEPS:] = [(f"{len(rest)} more", sum(us for _, us in rest))]
-    note = ""
+    before, after = found.whole.baseline_us, found.whole.candidate_us
+    note = f"From {duration(before)} to {duration(after)}."
     if found.unequal_work:
+        equal = before + found.effect_us(found.whole)
         note = (
-            f"The candidate makes {found.call_ratio:.3g}× the calls, and measured "
-            f"{duration(found.whole.candidate_us)}."
+            f"From {duration(before)} to {duration(equal)}, for equal work. The "
+            f"candidate makes {found.call_ratio:.3g}× the calls, and measured "
+            f"{duration(after)}."
         )
-    start, end = (
-        ("Baseline", found.whole.baseline_us),
-        pairs.after_title(found, "Candidate"),
-    )
-    return Waterfall("Kernel time, from baseline to candidate", start, steps, end, note)
+    return Waterfall("Kernel time, from baseline to candidate", steps, note)
 
 
 def _timeline_chart(found: Comparison) -> list[Chart]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from rooflinedb.analysis.roofline.geometry import Line, Plot
@@ -74,13 +75,29 @@ class RooflineChart:
 
 @dataclass(frozen=True)
 class Waterfall:
-    """The changes that lead from one time to another."""
+    """The changes that lead from one time to another, and their sum.
+
+    The two times are not drawn: beside them, most changes would be too small to see.
+    """
 
     title: str
-    start: tuple[str, float]
     steps: Sequence[tuple[str, float]]
-    end: str
     note: str = ""
+
+    @property
+    def levels(self) -> list[float]:
+        """Where the first step starts and each step ends. The lowest is at 0."""
+        levels = list(accumulate((us for _, us in self.steps), initial=0.0))
+        return [level - min(levels) for level in levels]
+
+    @property
+    def bars(self) -> list[tuple[str, float, float]]:
+        """The name, start and change of each step, and last of their sum."""
+        starts = [*self.levels[:-1], self.levels[0]]
+        changes = [*self.steps, ("Net change", sum(us for _, us in self.steps))]
+        return [
+            (name, start, us) for start, (name, us) in zip(starts, changes, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

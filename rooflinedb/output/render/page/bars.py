@@ -1,6 +1,5 @@
 """Bar charts as rows of boxes. They need no script, so the template draws them."""
 
-from itertools import accumulate
 from typing import NamedTuple
 
 from rooflinedb.formatting import duration, percent
@@ -44,19 +43,13 @@ def bars_of(chart: Waterfall | Stacks) -> Bars:
 
 
 def _waterfall(chart: Waterfall) -> Bars:
-    first_name, first_us = chart.start
-    levels = list(accumulate((us for _, us in chart.steps), initial=first_us))
-    scale = 100 / (max(levels) or 1)
-
-    def bar(name: str, from_us: float, to_us: float, colour: str, value: str) -> Bar:
-        start, width = min(from_us, to_us), abs(to_us - from_us)
-        return Bar(name, [Box(scale * start, scale * width, colour, value)], value)
-
-    rows = [bar(first_name, 0, first_us, "rest", duration(first_us))]
-    for (name, us), level in zip(chart.steps, levels, strict=False):
-        colour = "slower-3" if us > 0 else "faster-3"
-        rows.append(bar(name, level, level + us, colour, duration(us, signed=True)))
-    rows.append(bar(chart.end, 0, levels[-1], "rest", duration(levels[-1])))
+    scale = 100 / (max(chart.levels) or 1)
+    colours = ["slower-3" if us > 0 else "faster-3" for _, us in chart.steps]
+    rows = []
+    for (name, start, us), colour in zip(chart.bars, [*colours, "rest"], strict=True):
+        value = duration(us, signed=True)
+        box = Box(scale * min(start, start + us), scale * abs(us), colour, value)
+        rows.append(Bar(name, [box], value))
     return Bars(rows, {})
 
 
