@@ -1,4 +1,4 @@
-"""Shorter spellings of the names of GPU kernels, which run to kilobytes of C++."""
+"""Shorter spellings of ops and of GPU kernels, whose names run to kilobytes of C++."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,11 @@ def shorter_spellings(name: str) -> Iterator[str]:
     if synthetic := _SYNTHETIC.fullmatch(name):
         yield f"{synthetic[1]}->{synthetic[2]}"
         yield (name := synthetic[2])
-    if name.startswith("_Z"):
+    if name.startswith("aten::"):
+        yield (name := name.replace("_scaled_dot_product_", "…"))
+        yield (name := name.removeprefix("aten::"))
+        yield name.replace("backward", "bwd").replace("forward", "fwd")
+    elif name.startswith("_Z"):
         yield "::".join(_mangled_scopes(name)) or name
     elif _CPP.match(name):
         name = _without_parameters(_ANONYMOUS.sub("", name))

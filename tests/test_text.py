@@ -23,3 +23,10 @@ def test_shortening_keeps_template_arguments_before_parameters():
         text.shorten("void scan<float, 256>(float*, float*, int)", 20)
         == "scan<float, 256>"
     )
+
+
+def test_shortening_keeps_the_words_that_name_a_pytorch_op():
+    flash = "aten::_scaled_dot_product_flash_attention"
+    assert text.shorten(flash, 22) == "aten::…flash_attention"
+    assert text.shorten(f"{flash}_backward", 22) == "…flash_attention_bwd"
+    assert text.shorten("aten::convolution_backward", 22) == "convolution_backward"

@@ -10,19 +10,19 @@ def short(names, width):
 
 def test_names_that_differ_in_the_middle_show_that_word():
     names = [
-        "aten::_scaled_dot_product_flash_attention",
-        "aten::_scaled_dot_product_efficient_attention",
+        "xops::_scaled_dot_product_flash_attention",
+        "xops::_scaled_dot_product_efficient_attention",
     ]
     assert short(names, 34) == [
-        "aten::_scaled_dot_…flash_attention",
-        "aten::_scaled_…efficient_attention",
+        "xops::_scaled_dot_…flash_attention",
+        "xops::_scaled_…efficient_attention",
     ]
 
 
 def test_a_name_without_a_lookalike_is_cut_in_the_middle():
-    assert short(["aten::_scaled_dot_product_flash_attention", "aten::mm"], 20) == [
-        "aten::_scaled_…ntion",
-        "aten::mm",
+    assert short(["xops::_scaled_dot_product_flash_attention", "xops::mm"], 20) == [
+        "xops::_scaled_…ntion",
+        "xops::mm",
     ]
 
 

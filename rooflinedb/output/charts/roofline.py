@@ -178,7 +178,7 @@ def _draw_labels(axes: Axes, dots: list[_Dot], chart: RooflineChart) -> None:
     taken, roofs = [box(dot) for dot in dots[: 5 * _NUMBERED]], roof_boxes(axes, chart)
     to_data = axes.transData.inverted().transform
     for rank, dot in enumerate(chosen):
-        name = shorten(dot.point.name.removeprefix("aten::"), 22)
+        name = shorten(dot.point.name, 22).removeprefix("aten::")
         texts = [f"#{dot.row} {name}".strip(), str(dot.row)][rank >= _NAMED :]
         places = ((text, beside(box(dot), text, frame, taken, roofs)) for text in texts)
         text, place = next(((t, p) for t, p in places if p), (str(dot.row), None))

@@ -76,7 +76,7 @@ def run_events(review: Review) -> list[Event]:
         if since in position and told[since] < _SHIFTS_IN_A_RUN:
             told[since] += 1
             text = f"From here: {verdicts.subject(shift)}, {verdicts.size(shift)}."
-            name = shorten((shift.op or "whole run").removeprefix("aten::"), 18)
+            name = shorten(shift.op or "whole run", 18).removeprefix("aten::")
             label = f"{name} {percent(shift.delta_pct, signed=True)}"
             events.append(Event(position[since], direction(shift), label, text))
     return [*events, *_circumstances(review)]
