@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from statistics import median
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity, named
@@ -17,7 +18,7 @@ _CAUSES = {
         "graphs, torch.compile or a larger batch; if it is loading data, prefetch.",
     ),
     "synchronisation": (
-        "the host or the stream was waiting on a synchronisation",
+        "the host was waiting on a synchronisation",
         "Remove calls that wait for the GPU, such as .item(), .cpu() and copies from "
         "pageable memory.",
     ),
@@ -25,11 +26,22 @@ _CAUSES = {
         "the GPU was between kernels that were already queued",
         "Launch fewer kernels: fuse them, or capture a CUDA or HIP graph.",
     ),
+    "stall": (
+        "the next kernel had long been launched, so the host is not the cause",
+        "The GPU waits for another process, or runs work that the trace lacks. Call "
+        "torch.cuda.synchronize() before the profile starts, and look for other users "
+        "of the GPU.",
+    ),
 }
 _LOOK_AT_THE_HOST = (
     "Look for data loading, synchronisation and other work on the host, above all "
     "between the steps. `show` on a PyTorch trace tells which."
 )
+_PREFETCH = (
+    "Look in the gaps for data loading, preprocessing and other work on the host, and "
+    "do it ahead of time or on the GPU."
+)
+_PROFILER_OVERHEAD = " Profiling slows the host, so confirm the wall time without it."
 # A host issues an op in some tens of µs, so it keeps ahead of calls longer than this.
 _SHORT_CALL_US = 50
 _MANY_CALLS = 100
@@ -51,14 +63,10 @@ def idling(case: Case) -> Iterator[Opportunity]:
     idle_us = run.timeline.idle_us
     evidence = f"The GPU is idle for {case.amount(idle_us)}."
     if any(run.idle_causes.values()):
-        cause = max(run.idle_causes, key=run.idle_causes.__getitem__)
-        reason, remedy = _CAUSES.get(cause, (cause, ""))
-        part = percent(share(run.idle_causes[cause], idle_us))
-        evidence += f" For {part} of that, {reason}."
+        sign, remedy = _idle_by_cause(case, idle_us)
     else:
         sign, remedy = _idle_by_calls(case, idle_us)
-        evidence += sign
-    caveat = " Profiling slows the host, so confirm the wall time without it."
+    evidence += sign
     # Ranks wait for a straggler inside their collectives, and otherwise by idling.
     late_us = waiting_for_straggler(case.ranks) - run.timeline.communication_us
     if late_us > 0:
@@ -66,7 +74,17 @@ def idling(case: Case) -> Iterator[Opportunity]:
             f" Up to {duration(late_us)} of it is spent waiting for a slow rank."
         )
         idle_us -= late_us
-    yield Opportunity("idle", idle_us, "idling", evidence, remedy + caveat)
+    yield Opportunity("idle", idle_us, "idling", evidence, remedy)
+
+
+def _idle_by_cause(case: Case, idle_us: float) -> tuple[str, str]:
+    """A trace tells what the GPU was waiting for."""
+    cause, us = max(case.run.idle_causes.items(), key=itemgetter(1))
+    reason, remedy = _CAUSES.get(cause, (cause, ""))
+    sign = f" For {percent(share(us, idle_us))} of that, {reason}."
+    if cause == "host" and (long_gaps := _more_than_launches(case, us)):
+        sign, remedy = sign + long_gaps, _PREFETCH
+    return sign, remedy if cause == "stall" else remedy + _PROFILER_OVERHEAD
 
 
 def _idle_by_calls(case: Case, idle_us: float) -> tuple[str, str]:
@@ -74,19 +92,26 @@ def _idle_by_calls(case: Case, idle_us: float) -> tuple[str, str]:
     calls = sum(kernel.calls for kernel in case.kernels)
     mean_us = time_of(case.kernels) / calls
     replayed = any("GraphLaunch" in kernel.op for kernel in case.kernels)
-    if calls >= _MANY_CALLS and idle_us / calls > _LONGEST_ISSUE_US:
+    sign, remedy = _more_than_launches(case, idle_us), _LOOK_AT_THE_HOST
+    if not sign and mean_us < _SHORT_CALL_US and calls >= _MANY_CALLS and not replayed:
         sign = (
-            f" That is {duration(idle_us / calls)} a call, more than launches explain."
-        )
-        return sign, _LOOK_AT_THE_HOST
-    if mean_us < _SHORT_CALL_US and calls >= _MANY_CALLS and not replayed:
-        return (
             f" Its {calls:,.0f} calls take {duration(mean_us)} on average, so the host "
-            "may not keep up.",
-            "Try CUDA or HIP graphs or a larger batch, unless the trace shows other "
-            "work on the host in the gaps.",
+            "may not keep up."
         )
-    return "", _LOOK_AT_THE_HOST
+        # A report may list a replay's kernels under the ops that were captured.
+        remedy = (
+            "Try a larger batch, or CUDA or HIP graphs if it uses none yet. `show` on "
+            "a PyTorch trace tells whether the host has other work in the gaps."
+        )
+    return sign, remedy + _PROFILER_OVERHEAD
+
+
+def _more_than_launches(case: Case, idle_us: float) -> str:
+    """A sentence, if the host cannot have spent this long on issuing the calls."""
+    calls = sum(kernel.calls for kernel in case.kernels)
+    if calls < _MANY_CALLS or idle_us / calls <= _LONGEST_ISSUE_US:
+        return ""
+    return f" That is {duration(idle_us / calls)} a call, more than launches explain."
 
 
 def exposed_communication(case: Case) -> Iterator[Opportunity]:

@@ -8,7 +8,7 @@ from rooflinedb.readers.profilers.activity import GpuEvent
 from rooflinedb.readers.pytorch.trace import Launch, Trace
 
 _END = attrgetter("end")
-# A kernel that stays queued on an idle GPU for longer is waiting for an event.
+# A kernel that stays queued on an idle GPU for longer is waiting for other work.
 _LONGEST_LAUNCH_US = 50
 
 
@@ -18,10 +18,11 @@ def idle_causes(
     """Splits each gap at the moment when the host had launched what ended it.
 
     Until then the host was late: because of a synchronisation for as long as one had
-    held it up, and else by itself. After that the GPU was between launches.
+    held it up, and else by itself. After that the GPU was between launches, or
+    stalled.
     """
     waits = sorted(trace.waits, key=_END)
-    launch_us = synchronisation_us = 0.0
+    causes = dict.fromkeys(("synchronisation", "launch", "stall"), 0.0)
     for events in devices:
         for since, event in _gaps(events):
             launch = trace.launches.get(event.launch)
@@ -29,16 +30,11 @@ def idle_causes(
                 continue
             launched = min(max(launch.end, since), event.start_us)
             late_us, queued_us = launched - since, event.start_us - launched
-            launch_us += min(queued_us, _LONGEST_LAUNCH_US)
-            synchronisation_us += max(queued_us - _LONGEST_LAUNCH_US, 0)
-            synchronisation_us += min(_held_up(waits, since, launched), late_us)
-    launch_us /= len(devices)
-    synchronisation_us /= len(devices)
-    return {
-        "host": max(idle_us - launch_us - synchronisation_us, 0),
-        "synchronisation": synchronisation_us,
-        "launch": launch_us,
-    }
+            causes["synchronisation"] += min(_held_up(waits, since, launched), late_us)
+            causes["launch"] += min(queued_us, _LONGEST_LAUNCH_US)
+            causes["stall"] += max(queued_us - _LONGEST_LAUNCH_US, 0)
+    means = {cause: us / len(devices) for cause, us in causes.items()}
+    return {"host": max(idle_us - sum(means.values()), 0), **means}
 
 
 def _gaps(events: Sequence[GpuEvent]) -> Iterator[tuple[float, GpuEvent]]:

@@ -160,3 +160,15 @@ def test_a_run_of_an_earlier_release_gets_no_advice_on_its_kernels():
 def test_long_gaps_are_not_blamed_on_launches():
     first = found(timed("k", 10, calls=200), timeline=Timeline(2000, 0, 0, 200_000))[0]
     assert "1.00 ms a call" in first.text and "graphs" not in first.text
+
+
+@pytest.mark.parametrize(
+    ("cause", "advised", "not_advised"),
+    [("host", "data loading", "graphs"), ("stall", "another process", ".item()")],
+)
+def test_the_remedy_for_a_traces_long_gaps_fits_their_cause(
+    cause, advised, not_advised
+):
+    timeline, causes = Timeline(2000, 0, 0, 200_000), {cause: 200_000}
+    first = found(timed("k", 10, calls=200), timeline=timeline, idle_causes=causes)[0]
+    assert advised in first.text and not_advised not in first.text

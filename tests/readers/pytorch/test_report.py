@@ -34,18 +34,18 @@ def test_the_timeline_counts_overlapping_events_once():
 @pytest.mark.parametrize(
     ("host", "causes"),
     [
-        ([launch(5)], (0, 50, 50)),
-        ([launch(188)], (90, 0, 10)),
-        ([launch(60, "cudaStreamSynchronize", 45), launch(188)], (45, 45, 10)),
-        ([launch(5, "hipMemcpyWithStream", 150), launch(188)], (0, 90, 10)),
-        ([launch(120, "cudaDeviceSynchronize", 5), launch(188)], (90, 0, 10)),
+        ([launch(5)], (0, 0, 50, 50)),
+        ([launch(188)], (90, 0, 10, 0)),
+        ([launch(60, "cudaStreamSynchronize", 45), launch(188)], (45, 45, 10, 0)),
+        ([launch(5, "hipMemcpyWithStream", 150), launch(188)], (0, 90, 10, 0)),
+        ([launch(120, "cudaDeviceSynchronize", 5), launch(188)], (90, 0, 10, 0)),
     ],
     ids=["queued", "late", "held up", "blocking copy", "nothing to wait for"],
 )
 def test_a_gap_from_100_to_200_is_split_by_its_causes(host, causes):
     second = gpu("b", host[-1]["ts"], 200, 10)
     report = read([launch(1), gpu("a", 1, 10, 90), *host, second])
-    names = ("host", "synchronisation", "launch")
+    names = ("host", "synchronisation", "launch", "stall")
     assert report.idle_causes == dict(zip(names, causes, strict=True))
 
 
