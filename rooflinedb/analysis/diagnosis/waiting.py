@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from heapq import nlargest
+from operator import attrgetter, itemgetter
 from statistics import median
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity, named
@@ -10,6 +11,7 @@ from rooflinedb.analysis.diagnosis.straggling import waiting_for_straggler
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
 from rooflinedb.records import Collective
+from rooflinedb.text import counted
 
 _CAUSES = {
     "host": (
@@ -49,6 +51,7 @@ _MANY_CALLS = 100
 _LONGEST_ISSUE_US = 200
 # A collective this many times slower per byte than its like is waiting, not sending.
 _WAITING_FACTOR = 5
+_SUSPECTS = 10  # the longest collectives, which are held against their like
 _COLLECTIVE_OP = re.compile(
     r"all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_reduce|[nr]ccl",
     re.IGNORECASE,
@@ -128,20 +131,38 @@ def exposed_communication(case: Case) -> Iterator[Opportunity]:
     if late_us:
         evidence += f" Up to {duration(late_us)} of it is waiting for a slow rank."
         exposed_us -= late_us
+    elif waiting := _waiting_collective(case.collectives, exposed_us):
+        slowness = factor(_slowness(waiting, case.collectives))
+        evidence += (
+            f" The collective {_with_time(waiting)}: {slowness} as long per byte as "
+            "others of its kind."
+        )
+        remedy = (
+            "So it probably waits for a late rank, and not for the network. Compare "
+            "the ranks (ingest --ranks)."
+        )
     elif case.collectives:
-        longest = max(case.collectives, key=lambda collective: collective.total_us)
-        took = duration(longest.total_us)
-        evidence += f" The longest collective is {longest.label}, with {took}"
-        slowness = _slowness(longest, case.collectives)
-        if slowness > _WAITING_FACTOR:
-            evidence += f": {factor(slowness)} as long per byte as others of its kind"
-            remedy = (
-                "So it probably waits for a late rank, and not for the network. "
-                "Compare the ranks (ingest --ranks)."
-            )
-        evidence += "."
+        longest = max(case.collectives, key=attrgetter("total_us"))
+        evidence += f" Of the collectives, {_with_time(longest)}, the most."
     title = "exposed communication"
     yield Opportunity("communication", exposed_us, title, evidence, remedy)
+
+
+def _with_time(collective: Collective) -> str:
+    calls = counted(round(collective.calls), "call")
+    return f"{collective.label} takes {duration(collective.total_us)} in {calls}"
+
+
+def _waiting_collective(
+    collectives: Sequence[Collective], exposed_us: float
+) -> Collective | None:
+    """One that is far slower than its like, and long enough to explain the time."""
+    longest = nlargest(_SUSPECTS, collectives, key=attrgetter("total_us"))
+    for one in longest:
+        matters = one is longest[0] or one.total_us > exposed_us / 2
+        if matters and _slowness(one, collectives) > _WAITING_FACTOR:
+            return one
+    return None
 
 
 def _slowness(one: Collective, collectives: Sequence[Collective]) -> float:

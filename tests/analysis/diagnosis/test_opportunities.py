@@ -172,3 +172,10 @@ def test_the_remedy_for_a_traces_long_gaps_fits_their_cause(
     timeline, causes = Timeline(2000, 0, 0, 200_000), {cause: 200_000}
     first = found(timed("k", 10, calls=200), timeline=timeline, idle_causes=causes)[0]
     assert advised in first.text and not_advised not in first.text
+
+
+def test_a_waiting_bucket_is_found_behind_one_with_many_calls():
+    sizes = [(1e6, 100, 10_000), (1.1e6, 1, 110), (1.2e6, 1, 9000)]
+    buckets = [Collective("allreduce", "Float", *size) for size in sizes]
+    first = found(gemm(), timeline=Timeline(100, 9000, 0, 0), collectives=buckets)[0]
+    assert "9.00 ms in 1 call: 75.0× as long" in first.text
