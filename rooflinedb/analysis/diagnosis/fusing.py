@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from rooflinedb.analysis.diagnosis import signs
 from rooflinedb.analysis.diagnosis.case import (
@@ -19,7 +20,10 @@ from rooflinedb.formatting import duration
 from rooflinedb.records import Gemm, Profile, Shape
 from rooflinedb.text import counted, listing
 
-_FUSIBLE = ("pointwise", "movement", "reduction", "normalisation", "softmax")
+# These vanish into a neighbour. An op that reduces keeps its pass over the tensor.
+_ABSORBED = ("pointwise", "movement")
+_FUSIBLE = (*_ABSORBED, "reduction", "normalisation", "softmax")
+_OUTNUMBERS = 4
 # Adam's last pass over its tensors, and so the mark of an optimiser that is not fused.
 _ADAM_STEP = "aten::_foreach_addcdiv_"
 _ROLES = ("writes", "reads", "reads transposed")
@@ -143,37 +147,53 @@ def chains(case: Case) -> Iterator[Opportunity]:
         and kernel.headroom_us is not None
     )
     by_shape = grouped(eager, lambda kernel: signs.largest_shape(kernel.observed))
-    found = {shape: alike for shape, alike in by_shape.items() if _is_chain(alike)}
+    found = {
+        shape: chain for shape, alike in by_shape.items() if (chain := _chain(alike))
+    }
     if not found:
         return
-    shape = max(found, key=lambda shape: time_of(found[shape]))
+    absorbed = {
+        shape: [kernel for kernel in chain if kernel.work.family in _ABSORBED]
+        for shape, chain in found.items()
+    }
+    shape = max(found, key=lambda shape: time_of(absorbed[shape]))
     members = sorted(
-        (kernel for chain in found.values() for kernel in chain),
+        (kernel for kernels in absorbed.values() for kernel in kernels),
         key=lambda kernel: -kernel.total_us,
     )
-    fused_us = sum(map(_fused_time, found.values()))
     evidence = (
-        f"Separate ops that stream through tensors of the same shape take "
-        f"{duration(time_of(members))}. On {_sizes(shape)} alone, "
-        f"{listing(op_names(found[shape]), 4)} take {duration(time_of(found[shape]))}."
+        "Pointwise ops and copies that share a tensor's shape with other ops take "
+        f"{duration(time_of(members))}. Of that, {duration(time_of(absorbed[shape]))} "
+        f"is on {_sizes(shape)}, among {listing(op_names(found[shape]), 4)}."
     )
     remedy = "Fuse those that follow each other, with torch.compile or a fused kernel."
-    saving_us = time_of(members) - fused_us
+    saving_us = time_of(members) - sum(map(_still_needed, found.values()))
     title = "ops that could be fused"
     yield Opportunity("fusion", saving_us, title, evidence, remedy, members)
 
 
-def _fused_time(chain: Sequence[Kernel]) -> float:
-    """Each op that reduces keeps its pass, and all the others share one more."""
-    free = [k for k in chain if k.work.family in ("pointwise", "movement")]
-    reducing = [k for k in chain if k.work.family not in ("pointwise", "movement")]
-    return max(map(roof_time, free)) + sum(map(roof_time, reducing))
+def _chain(alike: Sequence[Kernel]) -> list[Kernel]:
+    """Of the kernels on one shape, those that could join each other, if any."""
+    if len({kernel.op for kernel in alike}) < 2:
+        return []
+    by_op = sorted(grouped(alike, attrgetter("op")).values(), key=_calls)
+    # Most calls of an op that outnumbers all the others have nothing to join.
+    while by_op and _calls(by_op[-1]) > _OUTNUMBERS * sum(map(_calls, by_op[:-1])):
+        by_op.pop()
+    chain = [kernel for kernels in by_op for kernel in kernels]
+    if not any(kernel.work.family == "pointwise" for kernel in chain):
+        return []
+    return sorted(chain, key=lambda kernel: -kernel.total_us)
 
 
-def _is_chain(kernels: Sequence[Kernel]) -> bool:
-    """Whether there are several ops, and a pointwise one that could join another."""
-    has_pointwise = any(kernel.work.family == "pointwise" for kernel in kernels)
-    return has_pointwise and len({kernel.op for kernel in kernels}) > 1
+def _calls(kernels: Sequence[Kernel]) -> float:
+    return sum(kernel.calls for kernel in kernels)
+
+
+def _still_needed(chain: Sequence[Kernel]) -> float:
+    """One pass on the roof, as far as the ops that reduce do not make it anyway."""
+    reducing = (kernel for kernel in chain if kernel.work.family not in _ABSORBED)
+    return max(max(map(roof_time, chain)) - sum(map(roof_time, reducing)), 0)
 
 
 def _sizes(shape: Shape) -> str:

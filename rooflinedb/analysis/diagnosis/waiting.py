@@ -134,8 +134,8 @@ def exposed_communication(case: Case) -> Iterator[Opportunity]:
     elif waiting := _waiting_collective(case.collectives, exposed_us):
         slowness = factor(_slowness(waiting, case.collectives))
         evidence += (
-            f" The collective {_with_time(waiting)}: {slowness} as long per byte as "
-            "others of its kind."
+            f" The collective {_with_time(waiting)}, takes {slowness} as long per byte "
+            "as others of its kind."
         )
         remedy = (
             "So it probably waits for a late rank, and not for the network. Compare "
@@ -143,14 +143,14 @@ def exposed_communication(case: Case) -> Iterator[Opportunity]:
         )
     elif case.collectives:
         longest = max(case.collectives, key=attrgetter("total_us"))
-        evidence += f" Of the collectives, {_with_time(longest)}, the most."
+        evidence += f" The longest collective is {_with_time(longest)}."
     title = "exposed communication"
     yield Opportunity("communication", exposed_us, title, evidence, remedy)
 
 
 def _with_time(collective: Collective) -> str:
     calls = counted(round(collective.calls), "call")
-    return f"{collective.label} takes {duration(collective.total_us)} in {calls}"
+    return f"{collective.label}, with {duration(collective.total_us)} in {calls}"
 
 
 def _waiting_collective(

@@ -76,8 +76,16 @@ def test_ops_on_one_shape_could_be_fused():
         called("silu", MILLION, us=10),
         called("native_layer_norm", MILLION, us=10),  # 2 µs
     ]
-    assert savings(*chain) == [("fusion", 10 * (30 - 3 - 2))]
+    assert savings(*chain[:2]) == [("fusion", 10 * (20 - 3))]
+    # A slow normalisation is not mended by joining an addition to it.
+    assert savings(*chain) == [("fusion", 10 * (20 - (3 - 2))), ("tuning", 10 * 8)]
     assert savings(chain[0]) == [("tuning", 70)]
+
+
+def test_one_stray_call_is_nothing_for_many_to_fuse_with():
+    copies = called("copy_", MILLION, MILLION, us=10, calls=70)
+    stray = called("silu", MILLION, us=10, calls=1)
+    assert {one.kind for one in found(copies, stray)} == {"tuning"}
 
 
 def test_an_optimiser_of_many_passes_could_be_fused():
@@ -178,4 +186,4 @@ def test_a_waiting_bucket_is_found_behind_one_with_many_calls():
     sizes = [(1e6, 100, 10_000), (1.1e6, 1, 110), (1.2e6, 1, 9000)]
     buckets = [Collective("allreduce", "Float", *size) for size in sizes]
     first = found(gemm(), timeline=Timeline(100, 9000, 0, 0), collectives=buckets)[0]
-    assert "9.00 ms in 1 call: 75.0× as long" in first.text
+    assert "9.00 ms in 1 call, takes 75.0× as long" in first.text
