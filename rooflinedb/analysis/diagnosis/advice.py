@@ -69,11 +69,7 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
     if not (placement.limiter or placement.bound_type):  # older runs have no limiters
         return None
     if placement.limiter == "launch":
-        return Advice(
-            f"A call takes {duration(observed.timing.mean_us)}, about what its "
-            "launches cost at any size.",
-            "Tuning cannot help: make fewer calls, by fusing or batching them.",
-        )
+        return _launch(observed, work)
     if placement.efficiency_pct is None:
         return Advice(
             f"Ops of its kind are limited by {placement.limiter}, but its own work is "
@@ -95,6 +91,16 @@ def efficiency_by_time(observed: Observation, placement: Placement) -> float:
     if not placement.headroom_us:
         return placement.efficiency_pct or 0
     return 100 * (1 - placement.headroom_us / observed.timing.total_us)
+
+
+def _launch(observed: Observation, work: Work) -> Advice:
+    took = duration(observed.timing.mean_us)
+    finding = f"A call takes {took}, about what its launches cost at any size."
+    names = " ".join(observed.gpu_kernels)
+    if work.family == "convolution" and _LAYOUT_CHANGE.search(names):
+        return Advice(finding, _for_convolution(observed))  # which saves launches
+    remedy = "Tuning has little to give: make fewer calls, by fusing or batching them."
+    return Advice(finding, remedy)
 
 
 def _transfer(observed: Observation, work: Work) -> Advice:

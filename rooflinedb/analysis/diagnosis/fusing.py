@@ -108,11 +108,11 @@ def launches(case: Case) -> Iterator[Opportunity]:
         return
     calls = sum(kernel.calls for kernel in tiny)
     evidence = (
-        f"{counted(round(calls), 'call')} of {listing(op_names(tiny), 2)} take "
-        f"{duration(time_of(tiny) / calls)} each, about what their launches cost at "
-        "any size."
+        f"In {counted(round(calls), 'call')} of {listing(op_names(tiny), 2)}, the "
+        f"mean time is {duration(time_of(tiny) / calls)}, about what their launches "
+        "cost at any size."
     )
-    remedy = "Tuning cannot shorten them. Fuse them, or give each call more work."
+    remedy = "Tuning has little to give. Fuse them, or give each call more work."
     title = "tiny kernels"
     yield Opportunity("launch", headroom_of(tiny), title, evidence, remedy, tiny)
 

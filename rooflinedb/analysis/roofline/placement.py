@@ -119,7 +119,8 @@ def _limiter(
     if profile.shortest_kernel_us:
         timing = observed.timing
         floor_us = profile.shortest_kernel_us * launches(observed)
-        typical_us = timing.median_us or timing.mean_us
+        median_us = timing.median_us if _calls_are_alike(observed, work) else None
+        typical_us = median_us or timing.mean_us
         # Where the work is unknown, it took no longer than the fastest call did.
         needed_us = fastest_us or timing.min_us or typical_us
         if needed_us < floor_us and typical_us <= NEAR_FLOOR * floor_us:
@@ -207,11 +208,14 @@ def _flags(
         flags.append("unmodelled")
     elif work.bytes is None:
         flags.append("no_bytes")
-    # Under a bare name, long calls are as likely to have been larger ones.
-    alike = observed.arguments.input_dims or work.source
-    if alike and _has_outliers(observed.timing):
+    if _calls_are_alike(observed, work) and _has_outliers(observed.timing):
         flags.append("outlier_calls")
     return tuple(flags)
+
+
+def _calls_are_alike(observed: Observation, work: Work) -> bool:
+    """Under a bare name, long calls are as likely to have been larger ones."""
+    return bool(observed.arguments.input_dims or work.source)
 
 
 def _has_outliers(timing: Timing) -> bool:

@@ -12,7 +12,13 @@ SQUARE, TURNED = (bf16(1000, 1000, strides=s) for s in ((1000, 1), (1, 1000)))
 CONVOLVED = bf16(8, 64, 56, 56), bf16(64, 64, 3, 3), [1, 1], [1, 1], [1, 1]
 
 CASES = {
-    "Tuning cannot help": called("neg", fp32(8), us=3),
+    "make fewer calls": called("neg", fp32(8), us=3),
+    "layout (transpose_N)": called(
+        "cudnn_convolution",
+        *(bf16(1, 8, 4, 4), bf16(8, 8, 1, 1), [0, 0], [1, 1], [1, 1]),
+        launched=["transpose_NCHW2CNHW", "gemm"],
+        us=5,
+    ),
     "Keep such values on the GPU": called("copy_", fp32(1), launched=["Memcpy DtoH"]),
     "from the host at 20.0 GB/s": called("copy_", SQUARE, launched=["Memcpy HtoD"]),
     "its own work is unknown": called("_foreach_sqrt", tensors()),
@@ -66,6 +72,7 @@ def test_no_advice_without_a_limit():
         (called("neg", fp32(600_000), us=3), "memory"),  # 2.4 µs on the roof
         (timed("lab::secret", us=1.5), "launch"),
         (timed("lab::secret", us=3), None),
+        (timed("lab::secret", us=36, median_us=1.5), None),  # some calls are large
         (called("index", SQUARE), "memory"),
         (called("convolution", SQUARE), None),
         (called("aten::mm->tile (Synthetic Op)", SQUARE, SQUARE), "compute"),
