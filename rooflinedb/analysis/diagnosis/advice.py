@@ -83,6 +83,8 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
             " That is the report's mean over calls of very different lengths; over "
             f"their total time it is {percent(by_time)}."
         )
+        if "above_roof" in placement.flags:
+            finding += " The fast ones may do less work, so the headroom is uncertain."
     return Advice(finding, _remedy(observed, work, placement))
 
 
@@ -211,7 +213,7 @@ def _for_matmul(observed: Observation, work: Work, placement: Placement) -> str:
     if work.gemm and work.gemm.k > _LONG_SUM * max(work.gemm.m, work.gemm.n, _FEW_ROWS):
         return (
             f"It sums K = {work.gemm.k} terms into a small result, as the gradient of "
-            f"a layer's weights does. {search}, and prefer one that splits K."
+            f"a layer's weights does. {search}, with K split if it is not yet."
         )
     if work.gemm and placement.bound_type == "memory" and work.gemm.m <= _FEW_ROWS:
         return (

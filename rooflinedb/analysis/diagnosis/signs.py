@@ -53,7 +53,8 @@ def misalignment(
     strides = {n for argument in observed.arguments.all for n in argument.strides[-2:]}
     lengths = {n, k} | ({m} & strides)
     multiple = _LOAD_BYTES // width
-    odd = [n for n in lengths if n % multiple and n >= _SHORTEST_WORTH_PADDING]
+    shortest = multiple if mark else _SHORTEST_WORTH_PADDING
+    odd = [n for n in lengths if n % multiple and n >= shortest]
     return Misalignment(max(odd), multiple, mark) if odd else None
 
 

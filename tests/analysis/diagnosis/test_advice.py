@@ -25,13 +25,14 @@ CASES = {
     "A few slow calls": gemm(us=100, median_us=10),
     "only fewer FLOPs": gemm(m=1000, n=1000, k=1000, us=11),
     "100 TFLOP/s, 50.0% of the achievable": gemm(m=1000, n=1000, k=1000, us=20),
+    "may do less work": gemm(m=1000, n=1000, k=1000, us=20, tflops=210),
     "over their total time it is 50.0%": gemm(
         m=1000, n=1000, k=1000, us=20, tflops=190
     ),
     "TunableOp": gemm(m=2000, us=50, gpu_kernels=("Cijk_Alik",)),
     "Allow TF32": called("mm", fp32(1000, 1000), fp32(1000, 1000)),
     "With M = 8": gemm(m=8, n=4096, k=4096, us=50),
-    "one that splits K": gemm(m=16, n=304, k=327680, us=500),
+    "with K split": gemm(m=16, n=304, k=327680, us=500),
     "Try channels_last_3d": called(
         "cudnn_convolution",
         *(bf16(8, 64, 8, 56, 56), bf16(64, 64, 3, 3, 3), *[[1, 1, 1]] * 3),

@@ -187,3 +187,13 @@ def test_a_waiting_bucket_is_found_behind_one_with_many_calls():
     buckets = [Collective("allreduce", "Float", *size) for size in sizes]
     first = found(gemm(), timeline=Timeline(100, 9000, 0, 0), collectives=buckets)[0]
     assert "9.00 ms in 1 call, takes 75.0× as long" in first.text
+
+
+def test_a_short_odd_size_counts_where_the_kernels_name_proves_it():
+    product = called("mm", MILLION, bf16(1000, 10), us=40, launched=["gemm_align1"])
+    assert "Pad it to 16" in found(product)[0].text
+
+
+def test_counters_are_not_advised_for_a_run_that_has_them():
+    [one] = found(timed("lab::secret", us=100), bytes_kind="measured")
+    assert "counters that the warnings name" in one.text
