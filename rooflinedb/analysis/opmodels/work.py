@@ -25,6 +25,7 @@ _PROVABLE = {
     *("aten::mm", "aten::bmm", "aten::addmm", "aten::baddbmm"),
     "aten::convolution_backward",
 }
+_TRITON_POINTWISE = "triton_poi_"
 _MATRIX_WORK = re.compile(
     r"gemm|matmul|conv(?!er)|sdpa|attention|attn|fmha|moe|\bop_(te|fa)(\b|_)",
     re.IGNORECASE,
@@ -95,6 +96,7 @@ def _may_count(observed: Observation, model: Model) -> bool:
         None in (reported.flops, reported.bytes)
         or model.family == "matmul"
         or observed.op in (*_PROVABLE, "aten::copy_")
+        or observed.op.startswith(_TRITON_POINTWISE)
         or _ZERO.search(strides) is not None
     )
 
@@ -167,6 +169,10 @@ def _disproves(cost: Cost, reported: Work, observed: Observation) -> bool:
     """Whether the arguments leave no doubt that the report is wrong."""
     if observed.op in _PROVABLE:
         return _contradicts(cost, reported)
+    if observed.op.startswith(_TRITON_POINTWISE):
+        # It may touch only a part of a tensor that is unlike the others.
+        has_one_shape = len(set(observed.arguments.tensors)) == 1
+        return has_one_shape and (reported.bytes or 0) < 0.9 * cost.bytes
     # Reports count an expanded operand in full, though its strides of 0 reread it.
     return (
         reported.family in ("pointwise", "movement")

@@ -3,7 +3,7 @@ import pytest
 from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.readers import read_report
 from rooflinedb.records import Gemm, Reported
-from tests.analysis.opmodels.calls import bf16, called
+from tests.analysis.opmodels.calls import bf16, called, fp32
 from tests.support import gemm, row, timed, write_folder
 
 
@@ -19,6 +19,17 @@ def test_counting_the_bias_or_not_is_no_error():
         dims = "[[16],[8,1],[1,16],[],[]]"
         work = work_of(gemm("aten::addmm", input_dims=dims, flops=flops))
         assert (work.flops, work.source) == (flops, "report")
+
+
+@pytest.mark.parametrize(
+    ("source", "stated", "moved"),
+    [(fp32(1000), 2000, 6000), (fp32(1000), 8000, 8000), (fp32(4000), 2000, 2000)],
+    ids=["too few", "perhaps in place", "perhaps a slice"],
+)
+def test_a_triton_cast_moves_both_of_its_tensors(source, stated, moved):
+    reported = Reported(flops=1000, bytes=stated)
+    cast = called("triton_poi_fused_0", source, bf16(1000), 1000, reported=reported)
+    assert work_of(cast).bytes == moved
 
 
 def test_a_missing_spec_is_inferred_and_flagged():
