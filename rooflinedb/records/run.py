@@ -77,6 +77,7 @@ class Report:
     profile: Profile | None = None  # ceilings that were measured beside the report
     device: str | None = None  # the product, where the report names it
     machine: str | None = None  # or only its generation and size: mi200-104cu
+    architecture: str | None = None  # or only its instruction set: sm89
     approximate_sites: bool = False  # it has the call stack of one call of each row
     steps: int | None = None  # how many steps were profiled, where it says
     idle_causes: Mapping[str, float] = field(default_factory=dict)  # µs by cause

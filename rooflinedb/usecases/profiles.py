@@ -78,6 +78,11 @@ def wrong_device(report: Report, profile: Profile) -> Iterator[str]:
     """Warns if the report names another device than the profile's."""
     if report.device:
         yield from contradictions(report.device, profile)
+    elif len({report.architecture, profile.architecture} - {None}) > 1:
+        yield (
+            f"It ran on an {report.architecture} GPU, but {profile.name} is "
+            f"{profile.architecture}. Is that the right --hardware?"
+        )
     # Workloads name a generation, such as MI200, where profiles name a product.
     generation = (report.machine or "")[:3]
     if (

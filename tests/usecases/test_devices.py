@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rooflinedb import Database
@@ -5,7 +7,7 @@ from rooflinedb.errors import InputError
 from rooflinedb.hardware import load_profile
 from rooflinedb.usecases import devices
 from tests.readers.pytorch.traces import matmuls, write
-from tests.support import LAB
+from tests.support import LAB, write_csv
 
 
 @pytest.mark.parametrize(
@@ -51,6 +53,20 @@ def test_every_name_leads_to_a_built_in_profile():
 def test_hardware_that_contradicts_the_input_is_doubted(device, hardware, contradicts):
     assert any(devices.contradictions(device, load_profile(hardware))) == contradicts
     assert not any(devices.contradictions(device, LAB))
+
+
+@pytest.mark.parametrize(
+    ("capability", "hardware", "doubted"),
+    [("8.9", "l40s", False), ("8,9", "h100", True), ("9", "h100", False)],
+)
+def test_a_compute_capability_is_held_against_the_hardware(
+    capability, hardware, doubted
+):
+    launch = {"ID": 0, "Process ID": 1, "Kernel Name": "k", "CC": capability}
+    metric = {"Metric Name": "Duration", "Metric Unit": "us", "Metric Value": 9}
+    path = write_csv(Path("ncu.csv"), [launch | metric])
+    warnings = Database("t.sqlite").show(path, hardware=hardware).warnings
+    assert any("ran on an sm" in warning for warning in warnings) == doubted
 
 
 def trace(device, rank=0):

@@ -1,5 +1,6 @@
 """Nsight Compute's CSV, long or wide, with work from hardware counters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -55,6 +56,7 @@ def read(path: Path) -> Report:
         observations=kernels,
         collectives=collectives,
         device=one_device(launch.device for launch in timed),
+        architecture=_architecture(timed[0]),
         notes=tuple(notes),
     )
 
@@ -81,8 +83,14 @@ def _observation(calls: Sequence[Launch]) -> Observation:
     return named(calls[0].kernel, timing)._replace(reported=reported)
 
 
+def _architecture(launch: Launch) -> str | None:
+    """From its compute capability, which a spreadsheet may have saved as 7 or 8,9."""
+    found = re.fullmatch(r"(\d\d?)(?:[.,](\d))?", launch.capability)
+    return f"sm{found[1]}{found[2] or 0}" if found else None
+
+
 def _is_volta(launch: Launch) -> bool:
-    return launch.capability in ("7.0", "7,0", "7") or "V100" in (launch.device or "")
+    return _architecture(launch) == "sm70" or "V100" in (launch.device or "")
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
