@@ -22,6 +22,7 @@ Family = Literal[
     "loss",
     "optimiser",
     "transfer",
+    "integer",  # counters show that most of its arithmetic is in integers
 ]
 # The families that may do many FLOPs per byte. The others never do.
 MATRIX_FAMILIES = ("matmul", "attention", "convolution")

@@ -70,6 +70,11 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
         return None
     if placement.limiter == "launch":
         return _launch(observed, work)
+    if work.family == "integer":
+        return Advice(
+            "Most of its arithmetic is in integers, for which there is no roof.",
+            "Look at how busy its vector units are (rocprof-compute analyze).",
+        )
     if placement.efficiency_pct is None:
         return Advice(
             f"Ops of its kind are limited by {placement.limiter}, but its own work is "

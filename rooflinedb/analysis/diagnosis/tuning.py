@@ -98,6 +98,8 @@ def _lack(kernel: Kernel, case: Case) -> tuple[str, str]:
     if kernel.op.startswith("aten::") and not kernel.input_dims:
         remedy = "Profile with record_shapes=True, and give `show` the trace itself."
         return "Its arguments are not given", remedy
+    if kernel.work.family == "integer" and kernel.diagnosis:
+        return "Integer arithmetic has no roof", kernel.diagnosis.remedy
     if case.run.bytes_kind == "measured":
         return "Its work is not given", "Collect the counters that the warnings name."
     if kernel.diagnosis:

@@ -70,7 +70,9 @@ def _work_of(
         bytes=reported.bytes,
     )
     if reported.has_work and bytes_kind == "measured":
-        return _with_spec(replace(work, source="counters"), observed, None)
+        family = "integer" if reported.category == "integer" else work.family
+        work = replace(work, source="counters", family=family)
+        return _with_spec(work, observed, None)
     if cost and (reported.flops is None or _completes(cost, work)):
         work = _modelled(work, cost)
     elif cost and _disproves(cost, work, observed):

@@ -96,8 +96,8 @@ def roof_us(work: Work, profile: Profile) -> float | None:
     flops, moved = work.flops, work.bytes
     if flops is None or moved is None or not (flops or moved):
         return None
-    if work.family == "transfer":
-        return None  # the host link holds it, and that is no part of the roof
+    if work.family in ("transfer", "integer"):
+        return None  # the host link or the integer units hold it, and have no roof
     memory_us = moved / profile.bandwidth / MEGA
     if ceiling := profile.ceiling(work.compute_spec):
         return max(memory_us, flops / ceiling.rate / MEGA)
@@ -125,6 +125,8 @@ def _limiter(
         needed_us = fastest_us or timing.min_us or typical_us
         if needed_us < floor_us and typical_us <= NEAR_FLOOR * floor_us:
             return "launch"
+    if work.family == "integer":
+        return "compute"
     if bound is None and work.family and work.family not in MATRIX_FAMILIES:
         return "memory"  # at any size, since its FLOPs per byte are few
     return bound or _bound_of_whole_op(observed, profile)

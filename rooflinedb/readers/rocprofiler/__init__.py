@@ -114,7 +114,7 @@ def _uneven(by_kernel: dict[str, list[Calls]], has_passes: bool) -> Iterator[str
 def _unknown_work(
     rows: Sequence[Observation], architecture: Architecture, workload: Workload
 ) -> Iterator[str]:
-    if any(row.reported.flops == 0 for row in rows):
+    if any(r.reported.flops == 0 and r.reported.category != "integer" for r in rows):
         yield (
             "Integer instructions are not counted as FLOPs, so a kernel with zero "
             "FLOPs is held against the bandwidth alone, and its headroom may not be "

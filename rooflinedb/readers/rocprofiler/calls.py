@@ -70,6 +70,8 @@ def observation(
         flops = architecture.flops_by_spec(calls.counters) or {}
         by_spec.update({spec: n * len(calls.times_us) for spec, n in flops.items()})
     spec = max(sorted(by_spec), key=by_spec.__getitem__, default=None)
+    heaviest = max(launches, key=lambda calls: sum(calls.times_us))
+    is_integer = architecture.is_integer_work(heaviest.counters)
 
     def mean(quantity: str) -> float | None:
         """Unknown if any launch's is: the calls of one name may differ in size."""
@@ -83,7 +85,7 @@ def observation(
         arguments=Arguments(),
         timing=Timing.of([us for calls in launches for us in calls.times_us]),
         reported=Reported(
-            category=spec or "other",
+            category="integer" if is_integer else spec or "other",
             compute_spec=spec,
             flops=mean("flops"),
             bytes=mean("bytes"),

@@ -20,6 +20,9 @@ _PRECISIONS = {
 _MATRIX = ("F16", "BF16", "F32", "F64")
 # Older files have no column for these, although the hardware has the units.
 _OPTIONAL_SPECS = ("matrix_fp8", "matrix_fp4")
+_INTEGER_OPS = {"SQ_INSTS_VALU_INT32": _LANES, "SQ_INSTS_VALU_INT64": _LANES}
+# From MI200 to MI350, lanes × clock is at most this many times the HBM bandwidth.
+_INTEGER_RIDGE = 8
 _L2_REQUESTS = ("READ", "WRITE", "ATOMIC_WITH_RET", "ATOMIC_WITHOUT_RET")
 
 
@@ -35,7 +38,7 @@ class Architecture:
         """All that the formulas use."""
         return {
             name
-            for terms in (*self.flops.values(), *self.traffic.values())
+            for terms in (*self.flops.values(), *self.traffic.values(), _INTEGER_OPS)
             for name in terms
         }
 
@@ -52,6 +55,14 @@ class Architecture:
             return _weigh(self.traffic[quantity], counters)
         by_spec = self.flops_by_spec(counters)
         return None if by_spec is None else sum(by_spec.values())
+
+    def is_integer_work(self, counters: Counters) -> bool:
+        """Whether integer arithmetic outweighs both the FLOPs and the HBM bytes."""
+        ops = _weigh(_INTEGER_OPS, counters)
+        flops, moved = self.amount("flops", counters), self.amount("bytes", counters)
+        if ops is None or flops is None or moved is None:
+            return False
+        return ops > max(flops, _INTEGER_RIDGE * moved)
 
     def can_tell(self, quantity: str, collected: Set[str]) -> bool:
         """Whether these counters are enough for a quantity."""

@@ -76,6 +76,16 @@ def test_the_formulas_follow_the_architecture(architecture, bytes_read, line):
     )
 
 
+@pytest.mark.parametrize(
+    ("instructions", "limiter"), [(10, "memory"), (999, "compute")]
+)
+def test_integer_work_is_not_held_against_the_bandwidth(instructions, limiter):
+    integers = {"SQ_INSTS_VALU_INT32": instructions, "SQ_INSTS_VALU_INT64": 0}
+    [kernel] = kernels_of(read(pmc_perf=[dispatch() | COUNTERS | integers]))
+    assert (kernel.limiter, kernel.flops) == (limiter, 64 * 2 * 3)
+    assert (kernel.headroom_us is None) == (limiter == "compute")
+
+
 def test_the_spec_is_the_one_with_most_flops():
     [kernel] = kernels_of(
         read(pmc_perf=[dispatch() | COUNTERS | {"SQ_INSTS_VALU_MFMA_MOPS_F8": 2}])
