@@ -21,6 +21,8 @@ from rooflinedb.text import counted
 _ACTIVITIES = "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]"
 # With more of the launches outside them, the steps are no measure of the work.
 _MOST_OUTSIDE_STEPS = 0.1
+# Of the busiest step's launches. With fewer, it is a remnant such as a `loss.item()`.
+_LEAST_OF_A_STEP = 0.1
 
 
 def read_trace(path: Path) -> Report:
@@ -93,7 +95,7 @@ def _has_ops(trace: Trace) -> bool:
 
 
 def _steps(trace: Trace, launched: Sequence[GpuEvent]) -> int | None:
-    """How many steps launched anything; the last `step()` opens one that does not."""
+    """How many steps did work. The last `step()` opens one that does little or none."""
     times = sorted(trace.launches[event.launch].middle for event in launched)
     launches = {
         step.name: bisect_right(times, step.end) - bisect_left(times, step.start)
@@ -101,7 +103,8 @@ def _steps(trace: Trace, launched: Sequence[GpuEvent]) -> int | None:
     }
     if sum(launches.values()) <= (1 - _MOST_OUTSIDE_STEPS) * len(times):
         return None
-    return sum(count > 0 for count in launches.values())
+    least = _LEAST_OF_A_STEP * max(launches.values())
+    return sum(count > least for count in launches.values())
 
 
 def _device(listed: Sequence[Device], used: set[int | str]) -> str | None:

@@ -98,6 +98,14 @@ def test_steps_are_those_that_launched_something():
     assert read(matmuls(2)).steps is None
 
 
+def test_a_last_step_with_one_stray_launch_is_no_step():
+    steps = [
+        annotation("ProfilerStep#1", 0, 4999),
+        annotation("ProfilerStep#2", 5000, 6000),
+    ]
+    assert read([*steps, *matmuls(20), *ran("item", 5500, 2)]).steps == 1
+
+
 def test_the_device_is_the_one_that_was_used():
     listed = [{"id": 0, "name": "NVIDIA T400"}, {"id": 1, "name": "NVIDIA B200"}]
     assert (
