@@ -25,7 +25,11 @@ def amounts_in(series: Series) -> list[Amount]:
     amounts = [Amount()]
     for column in range(1, len(series.runs)):
         ratio = _ratio_to_previous(series, column)
-        steps = amounts[-1].steps * (ratio or 1)
+        if ratio is None:  # only stated steps can be compared across workloads
+            stated = series.runs[0].steps, series.runs[column].steps
+            steps = step_ratio(stated, [], []) or 1
+        else:
+            steps = amounts[-1].steps * ratio
         is_as_first = math.isclose(steps, 1, rel_tol=0.01)
         amounts.append(Amount(1 if is_as_first else steps, new_workload=ratio is None))
     return amounts

@@ -87,7 +87,7 @@ def span(runs: Sequence[Run], amounts: Sequence[Amount]) -> str:
     before_us, after_us = first.kernel_time_us, last.kernel_time_us / steps
     change = f" ({percent(share(after_us - before_us, before_us), signed=True)})."
     if any(amount.new_workload for amount in amounts):
-        change = ", but the workload changed on the way."
+        change = ", but the workload or the reports' detail changed on the way."
     times = f"{duration(before_us)} to {duration(after_us)}"
     return f"{dates}. {subject} went from {times}{change}"
 

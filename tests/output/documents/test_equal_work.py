@@ -57,3 +57,11 @@ def test_a_kernel_without_flops_has_an_efficiency_but_no_roof_of_zero():
     run = analysed([gemm("copy", flops=0.0, gemm=None, category="other")])
     row = first_row(comparison_document(compare(run, run, {})), "Kernels")
     assert "Efficiency" in row and "Roof TFLOP/s" not in row
+
+
+def test_the_steps_of_one_workload_are_not_carried_into_the_next(store):
+    nights = BEFORE, [gemm("other")], [gemm("other", calls=30)], BEFORE
+    for number, kernels in enumerate(nights):
+        store_night(store, number, kernels)
+    [said] = history_document(history(store, Line()), chosen=False).answer
+    assert "Kernel time went from 300 µs to 300 µs, but the workload" in said
