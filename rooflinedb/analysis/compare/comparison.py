@@ -13,6 +13,7 @@ from rooflinedb.analysis.compare.fairness import (
     collectives_unknown,
     on_equal_terms,
     unlike_terms,
+    unlike_work,
 )
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import Judge, Pair
@@ -302,6 +303,8 @@ class Comparison(Result):
                 "The runs cover different amounts of work: the candidate makes "
                 f"{self.call_ratio:.3g}× the baseline's calls."
             )
+        if self.same_workload:
+            yield from unlike_work(self.pairs, self.call_ratio or 1)
         yield from unlike_terms(self.before, self.after, self.pairs)
 
 

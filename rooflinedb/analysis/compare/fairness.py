@@ -7,7 +7,9 @@ from dataclasses import replace
 from rooflinedb.analysis.compare.matching import Match
 from rooflinedb.analysis.compare.pairs import Pair
 from rooflinedb.analysis.compare.steps import step_ratio
+from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.formatting import percent
 from rooflinedb.records import Profile, Run
 from rooflinedb.text import listing
 
@@ -75,6 +77,34 @@ def unlike_terms(
             f"The runs were stored with different ceilings for {listing(moved)}. "
             "That moves efficiency and bounds, and is no change in speed."
         )
+
+
+def unlike_work(pairs: Sequence[Pair], call_ratio: float) -> Iterator[str]:
+    """A warning where much of what was matched may not do the same work."""
+    matched = [pair for pair in pairs if pair.same_work]
+    whole_us = time_of(pair.kernel for pair in matched)
+    changed_us = time_of(p.kernel for p in matched if "work_changed" in p.notes)
+    if changed_us > whole_us / 20:
+        yield (
+            f"{percent(share(changed_us, whole_us))} of the matched time is in kernels "
+            "that do another number of FLOPs, so their change is not only in speed."
+        )
+    by_name_us = time_of(
+        p.kernel for p in matched if _is_doubtful_namesake(p, call_ratio)
+    )
+    if by_name_us > whole_us / 2:
+        yield (
+            f"{percent(share(by_name_us, whole_us))} of the matched time is in ops "
+            "that share only a name, and differ in their calls. These may be different "
+            "workloads. Profile with record_shapes=True to tell."
+        )
+
+
+def _is_doubtful_namesake(pair: Pair, call_ratio: float) -> bool:
+    """Any two models have ops of one name, but hardly as many calls of them."""
+    a, b = pair.sides
+    by_name = b.op.startswith("aten::") and not (a.input_dims and b.input_dims)
+    return by_name and not math.isclose(b.calls / a.calls, call_ratio, rel_tol=0.05)
 
 
 def _has_two_kinds_of_ceiling(pair: Pair) -> bool:

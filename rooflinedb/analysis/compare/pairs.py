@@ -19,6 +19,7 @@ Status = Literal["slower", "faster", "unchanged", "reshaped", "added", "removed"
 NOTES = {
     "gpu_kernel_changed": "launches a different GPU kernel",
     "flop_model_changed": "FLOP model changed",
+    "work_changed": "does another number of FLOPs",
     "ceilings_changed": "profile changed",
     "within_scatter": "the calls' scatter could explain the change",
     "regrouped": "one side's wrapper counts more GPU kernels",
@@ -158,7 +159,8 @@ class Judge:
             "gpu_kernel_changed": self._same_device
             and launches_differ(a, b)
             and not regrouped,
-            "flop_model_changed": same_work and _work_differs(a, b),
+            "flop_model_changed": same_work and _is_remodelled(a, b),
+            "work_changed": same_work and _does_other_work(a, b),
             "ceilings_changed": self._same_device
             and same_work
             and new_roof
@@ -209,6 +211,23 @@ def _work_differs(a: Kernel, b: Kernel) -> bool:
     return _differ(a.flops, b.flops) or _differ(a.bytes, b.bytes)
 
 
+def _does_other_work(a: Kernel, b: Kernel) -> bool:
+    """Whether counters, or a scalar such as `is_causal`, account for other FLOPs."""
+    ours, theirs = a.concrete_inputs, b.concrete_inputs
+    other_scalars = a.op == b.op and bool(ours and theirs) and ours != theirs
+    flops_differ = bool(a.flops and b.flops) and _differ(a.flops, b.flops)
+    return flops_differ and (other_scalars or _are_counted(a, b))
+
+
+def _is_remodelled(a: Kernel, b: Kernel) -> bool:
+    by_models = a.modelled and b.modelled and not _are_counted(a, b)
+    return by_models and _work_differs(a, b) and not _does_other_work(a, b)
+
+
+def _are_counted(a: Kernel, b: Kernel) -> bool:
+    return a.work_source == b.work_source == "counters"
+
+
 def bound_change_cause(a: Kernel, b: Kernel) -> str | None:
     """Why a kernel has another bound than it had; None if it has not."""
     if not (a.bound_type and b.bound_type) or a.bound_type == b.bound_type:
@@ -220,8 +239,9 @@ def bound_change_cause(a: Kernel, b: Kernel) -> str | None:
     new_ridge = a.ai_ridge_maf != b.ai_ridge_maf and not _work_differs(a, b)
     if a.intensity == b.intensity or new_ridge:
         return "ceilings"
-    counted = a.work_source == b.work_source == "counters"
-    return "measured work" if counted else "FLOP model"
+    if _are_counted(a, b):
+        return "measured work"
+    return "scalars" if _does_other_work(a, b) else "FLOP model"
 
 
 def _is_resized(a: Kernel, b: Kernel) -> bool:

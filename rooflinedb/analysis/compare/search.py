@@ -59,12 +59,14 @@ def _work_of(hit: Hit) -> Hashable:
     kernel = hit.kernel
     if kernel.gemm:
         return kernel.gemm, kernel.precision
+    # The FLOPs tell apart what only a scalar does, such as a convolution's stride.
+    flops = kernel.flops and f"{kernel.flops:.2g}"
     if kernel.arguments.tensors:
-        # The FLOPs tell apart what only a scalar does, such as a convolution's stride.
-        flops = kernel.flops and f"{kernel.flops:.2g}"
-        return family(kernel.op), kernel.arguments.tensors, kernel.precision, flops
+        types = kernel.precision, *kernel.arguments.precisions
+        is_transfer = kernel.limiter == "transfer"
+        return family(kernel.op), kernel.arguments.tensors, types, is_transfer, flops
     # A name alone does not say how much work it stands for in another model.
-    return kernel.id, hit.run.model
+    return kernel.id, hit.run.model, flops
 
 
 def _time_per_call(hit: Hit) -> tuple[float, str, str]:

@@ -24,6 +24,7 @@ _CAUSES = {
     "shape": "a new shape",
     "precision": "a new precision",
     "shape and precision": "a new shape and precision",
+    "scalars": "other scalar arguments",
     "ceilings": "a new profile",
     "FLOP model": "a new work model",
     "measured work": "other measured work",

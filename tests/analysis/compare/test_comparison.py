@@ -226,3 +226,31 @@ def test_neither_a_crowd_of_specks_nor_one_giant_passes_for_more_steps():
         for calls in ((1, 2), (2, 1), (2, 2))
     ]
     assert ratios == [1, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("bytes_kind", "scalars", "note"),
+    [
+        ("measured", "[1]", "work_changed"),
+        ("estimated", "[2]", "work_changed"),
+        ("estimated", "[1]", "flop_model_changed"),
+    ],
+)
+def test_other_work_is_told_from_another_model_of_it(bytes_kind, scalars, note):
+    before, after = (
+        analysed([gemm("own", flops=n, concrete_inputs=given)], bytes_kind=bytes_kind)
+        for n, given in ((1e9, "[1]"), (2e9, scalars))
+    )
+    found = compare(before, after, {})
+    assert found.pairs[0].notes == (note,)
+    is_warned = any("another number of FLOPs" in text for text in found.warnings)
+    assert is_warned == (note == "work_changed")
+
+
+@pytest.mark.parametrize(("calls", "doubted"), [((39, 20), True), ((106, 20), False)])
+def test_names_alone_do_not_prove_one_workload(calls, doubted):
+    def model(convolutions, additions):
+        return [timed("aten::conv", 99, convolutions), timed("aten::add", 9, additions)]
+
+    warnings = compared(model(53, 10), model(*calls)).warnings
+    assert any("share only a name" in text for text in warnings) == doubted

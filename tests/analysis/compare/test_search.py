@@ -2,6 +2,7 @@ import pytest
 
 from rooflinedb.analysis.compare.search import Hit, arrange, parse_shape
 from rooflinedb.errors import InputError
+from tests.analysis.opmodels.calls import bf16, called, fp32
 from tests.support import analysed, gemm, timed
 
 
@@ -37,3 +38,13 @@ def test_the_same_work_stands_together_fastest_first():
         [2],
         [1],
     ]
+
+
+def test_a_cast_a_copy_and_an_upload_of_one_shape_are_different_work():
+    copies = [
+        called("copy_", bf16(64, 64), fp32(64, 64)),
+        called("copy_", bf16(64, 64), bf16(64, 64)),
+        called("copy_", bf16(64, 64), bf16(64, 64), launched=["Memcpy HtoD"]),
+    ]
+    hits = [Hit(run.run, *run.kernels) for run in (analysed([c]) for c in copies)]
+    assert len(arrange(hits, 3, "").groups) == 3
