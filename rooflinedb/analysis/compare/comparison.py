@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
+from statistics import geometric_mean
 from typing import TYPE_CHECKING
 
 from rooflinedb.analysis.compare.detail import at_common_detail
@@ -92,6 +93,31 @@ class Comparison(Result):
         """Whether one run has all of the other's kernels, and some more."""
         less, more = sorted((self.baseline_matched_pct, self.candidate_matched_pct))
         return more >= _SUBSET_PCT and less < _SUPERSET_PCT
+
+    @property
+    def has_more(self) -> str:
+        """The side with more unmatched time: `baseline` or `candidate`."""
+        is_later = self.candidate_matched_pct < self.baseline_matched_pct
+        return "candidate" if is_later else "baseline"
+
+    @property
+    def surplus(self) -> list[Kernel]:
+        """That side's unmatched kernels."""
+        unmatched = (pair for pair in self.pairs if not pair.same_work)
+        return list(filter(None, map(attrgetter(self.has_more), unmatched)))
+
+    @property
+    def may_lack_kernels(self) -> bool:
+        """Whether it is a subset, and no timeline shows the smaller run to be whole."""
+        run = (self.before if self.has_more == "candidate" else self.after).run
+        return self.is_subset and not (run.timeline and _explained(run) >= _EXPLAINED)
+
+    @property
+    def suite_speedup(self) -> float | None:
+        """Between suites, whose sums mean nothing: the geometric mean of the pairs'."""
+        speedups = [pair.speedup for pair in self.pairs if pair.speedup]
+        is_suite = self.before.run.suite or self.after.run.suite
+        return geometric_mean(speedups) if is_suite and speedups else None
 
     @property
     def timelines_disagree(self) -> bool:

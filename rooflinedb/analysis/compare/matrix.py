@@ -1,6 +1,6 @@
 """The latest run of every model on every accelerator, against a chosen one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import TYPE_CHECKING
@@ -9,8 +9,11 @@ from rooflinedb.analysis.compare.comparison import Comparison, Part, compare
 from rooflinedb.analysis.compare.pairs import Pair
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.pooling import grouped
+from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.analysis.run import RunAnalysis
+from rooflinedb.formatting import duration
 from rooflinedb.records import Public, Result, Run, to_frame
+from rooflinedb.text import shorten
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,9 +38,8 @@ class Cell(Result):
         found = self.comparison
         if not (found and found.same_workload):
             return None
-        if self.run.suite:  # the sum of its benchmarks means nothing
-            return _mean([pair.speedup for pair in found.pairs if pair.speedup])
-        return _speedup(found.whole)
+        part = found.shared if found.may_lack_kernels else found.whole
+        return found.suite_speedup or _speedup(part)
 
     @property
     def wall_speedup(self) -> Public[float | None]:
@@ -74,7 +76,8 @@ class Cell(Result):
 
     @property
     def warnings(self) -> Public[list[str]]:
-        return self.comparison.warnings if self.comparison else []
+        found = self.comparison
+        return [*_surplus(found), *found.warnings] if found else []
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,21 @@ def tabulate(latest: Sequence[RunAnalysis], reference: str, aliases: Aliases) ->
         return run.model, run.hardware != reference, run.hardware
 
     return Matrix(reference, tuple(map(cell, sorted(latest, key=order))))
+
+
+def _surplus(found: Comparison) -> Iterator[str]:
+    """Kernels that only one accelerator runs are not among the shapes that lose."""
+    if not (found.is_subset and found.same_workload) or found.suite_speedup:
+        return
+    run = (found.after if found.has_more == "candidate" else found.before).run
+    largest = max(found.surplus, key=lambda kernel: kernel.total_us)
+    verdict = "That counts in the speed-up."
+    if found.may_lack_kernels:
+        verdict = "The other report may be incomplete, so the speed-up leaves that out."
+    yield (
+        f"{run.hardware} spends {duration(time_of(found.surplus))} in kernels that the "
+        f"other run lacks, most in {shorten(largest.op, 48)}. {verdict}"
+    )
 
 
 def _speedup(part: Part) -> float | None:

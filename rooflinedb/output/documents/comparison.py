@@ -150,11 +150,13 @@ def _figures(found: Comparison) -> list[Figure]:
     wall = None if found.timelines_disagree else found.wall
     totals = [found.shared] if found.is_subset else []
     totals += [p for p in (found.whole, wall) if p and found.same_workload]
+    changes = {
+        part.name.capitalize() + suffix: relative(found, part) for part in totals
+    }
+    if found.suite_speedup:
+        changes = {"Geometric mean": 100 * (1 / found.suite_speedup - 1)}
     return [
-        *(
-            Figure(p.name.capitalize() + suffix, Unit.CHANGE, relative(found, p))
-            for p in totals
-        ),
+        *(Figure(name, Unit.CHANGE, pct) for name, pct in changes.items()),
         Figure("Efficiency before", Unit.PERCENT, found.before.run.efficiency_pct),
         Figure("Efficiency after", Unit.PERCENT, found.after.run.efficiency_pct),
         Figure("Bound changes", Unit.COUNT, sum(p.bound_changed for p in found.pairs)),

@@ -19,12 +19,14 @@ _SLIGHT = 0.01
 
 def story(found: Comparison) -> list[str]:
     """The answer in a sentence, and then what explains it."""
-    if found.is_subset:
+    if found.suite_speedup:
+        lines = [*_suite(found, found.suite_speedup), *_bounds(found)]
+    elif found.is_subset:
         shared = [pair for pair in found.pairs if pair.same_work]
         lines = [
-            _shared(found),
+            f"{_shared(found)} {_surplus(found)}",
             *_largest_kernel(found, shared[0]),
-            _surplus(found),
+            _with_surplus(found),
             *(_wall(found) if found.same_workload else ()),
             *_devices(found),
             *_bounds(found),
@@ -84,16 +86,31 @@ def _shared(found: Comparison) -> str:
 
 
 def _surplus(found: Comparison) -> str:
-    has_more = found.candidate_matched_pct < found.baseline_matched_pct
-    side = "candidate" if has_more else "baseline"
-    others = (pair for pair in found.pairs if not pair.same_work)
-    alone = list(filter(None, map(attrgetter(side), others)))
-    largest = brief(max(alone, key=attrgetter("total_us")))
+    kernels = counted(len(found.surplus), "more kernel")
+    return f"The {found.has_more} has {duration(time_of(found.surplus))} in {kernels}."
+
+
+def _with_surplus(found: Comparison) -> str:
+    largest = brief(max(found.surplus, key=attrgetter("total_us")))
     return (
-        f"The {side} has {counted(len(alone), 'more kernel')} "
-        f"({duration(time_of(alone))}; largest: {largest}), so kernel time reads "
-        f"{_span(found.whole)}."
+        f"With the {found.has_more}'s own kernels (largest: {largest}), kernel time "
+        f"reads {_span(found.whole)}."
     )
+
+
+def _suite(found: Comparison, speedup: float) -> Iterator[str]:
+    """Each benchmark counts the same, however long it is."""
+    rated = [pair for pair in found.pairs if pair.speedup]
+    change = percent(100 * (1 / speedup - 1), signed=True)
+    yield (
+        f"Over the {counted(len(rated), 'benchmark')} that both runs have, the time "
+        f"per call changed by {change}, as a geometric mean."
+    )
+    for status, most in ("slower", max), ("faster", min):
+        if pairs := [pair for pair in rated if pair.status == status]:
+            pair = most(pairs, key=lambda pair: pair.per_call_delta_pct or 0)
+            change = percent(pair.per_call_delta_pct, signed=True)
+            yield f"Of the {status} ones, {brief(pair.kernel)} moved most: {change}."
 
 
 def _is_quiet(found: Comparison) -> bool:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from pytest import approx
 
 from rooflinedb.analysis.compare.matrix import tabulate
@@ -61,3 +62,18 @@ def test_a_suite_is_the_mean_of_its_benchmarks_and_not_their_sum():
         for profile, a, b in ((LAB, 1000, 4), (OTHER, 1000, 1))
     ]
     assert tabulate(sides, "lab", {}).cells[1].speedup == approx(2)
+
+
+@pytest.mark.parametrize(
+    ("compute_us", "speedup", "words"),
+    [(400, 1.25, "counts in"), (500, 0.75, "may be incomplete")],
+    ids=["whole", "cut short"],
+)
+def test_a_subset_wins_only_if_its_timeline_shows_it_whole(compute_us, speedup, words):
+    full = analysed([gemm(us=30), gemm(k=64, us=20)])
+    part = analysed(
+        [gemm(us=40)], profile=OTHER, timeline=Timeline(compute_us, 0, 0, 0)
+    )
+    cell = tabulate([full, part], "lab", {}).cells[1]
+    assert cell.speedup == approx(speedup)
+    assert "lab spends 200 µs" in cell.warnings[0] and words in cell.warnings[0]

@@ -15,24 +15,27 @@ def told(before, after, timelines=(None, None)):
     return story(compare(a, b, {}))
 
 
-@pytest.mark.parametrize("others", ["c", "cdefgh"])
-def test_a_subset_leads_with_the_shared_kernels(others):
+@pytest.mark.parametrize(
+    ("others", "surplus"),
+    [("c", "1.00 ms in 1 more kernel"), ("cdefgh", "6.00 ms in 6 more kernels")],
+)
+def test_a_subset_leads_with_the_shared_kernels(others, surplus):
     few, many = kernels("ab"), kernels("ab", 110) + kernels(others)
     first, largest, rest, *_ = told(few, many)
     assert first == (
         "The time of the 2 kernels that both runs have rose 10.0% (+200 µs): "
-        "2.00 ms → 2.20 ms."
+        f"2.00 ms → 2.20 ms. The candidate has {surplus}."
     )
     assert largest.endswith("+100 µs (slower).")
-    assert rest.startswith(f"The candidate has {len(others)} more kernel")
-    assert told(many, few)[2].startswith("The baseline has")
+    assert rest.startswith("With the candidate's own kernels")
+    assert told(many, few)[0].endswith(f"The baseline has {surplus}.")
 
 
 def test_a_subset_with_more_steps():
     first = told(kernels("ab", calls=20), kernels("abcdef"))[0]
     assert first.startswith("For equal work, the time") and "is unchanged" in first
     slower = told(kernels("ab", calls=20), kernels("abcdef", 110))[0]
-    assert slower.endswith("rose 10.0% (+400 µs): 4.00 ms → 4.40 ms.")
+    assert "rose 10.0% (+400 µs): 4.00 ms → 4.40 ms." in slower
 
 
 def test_wall_time_leads_only_where_the_kernels_explain_the_timelines():
@@ -69,3 +72,13 @@ def test_the_same_time_under_another_name_is_no_largest_change():
     lines = told(kernels("abcdefx"), kernels("abcdefy"))
     assert lines[0].startswith("Kernel time is unchanged")
     assert not any(line.startswith("Largest") for line in lines)
+
+
+def test_a_suite_leads_with_the_mean_of_its_benchmarks_and_not_their_sum():
+    before, after = (
+        analysed(kernels("a", long) + kernels("b", short), tags={"suite": True})
+        for long, short in ((1000, 10), (500, 80))
+    )
+    first, slower, faster, _ = story(compare(before, after, {}))
+    assert "changed by +100.0%, as a geometric mean" in first
+    assert slower.endswith("b moved most: +700.0%.") and faster.endswith("-50.0%.")
