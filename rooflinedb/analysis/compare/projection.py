@@ -6,16 +6,18 @@ docs/questions.md gives the method, and the evidence for the range.
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import geometric_mean
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from rooflinedb.analysis.compare.comparison import compare
+from rooflinedb.analysis.compare.comparison import Comparison, compare
 from rooflinedb.analysis.compare.conversion import check_precisions, converted
+from rooflinedb.analysis.compare.pairs import Pair
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.roofline.placement import roof_us
-from rooflinedb.analysis.roofline.summary import share
+from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.formatting import percent
+from rooflinedb.formatting import duration, percent
 from rooflinedb.records import Profile, Public, Result, Run, Work, to_frame
 
 if TYPE_CHECKING:
@@ -73,6 +75,19 @@ class Projection(Result):
         return math.fsum(row.high_us for row in self.kernels)
 
     @property
+    def speedup(self) -> float | None:
+        """Of the kernel time; of a suite, the geometric mean over its benchmarks."""
+        if not self.run.suite:
+            return (
+                self.run.kernel_time_us / self.projected_us
+                if self.projected_us
+                else None
+            )
+        timed = (row for row in self.kernels if row.projected_us)
+        ratios = [row.kernel.total_us / row.projected_us for row in timed]
+        return geometric_mean(ratios) if ratios and all(ratios) else None
+
+    @property
     def unprojected_pct(self) -> Public[float | None]:
         """The share of today's kernel time that was carried over unchanged."""
         return self.share_of("unchanged")
@@ -121,7 +136,8 @@ def project(
 ) -> Projection:
     """Projects each kernel. `measured` are runs on the target, in order of trust."""
     check_precisions(precision, source, target)
-    twins = _measurements(source, measured, aliases)
+    comparisons = [compare(source, analysis, aliases) for analysis in measured]
+    twins = _measurements(comparisons)
     products: dict[Hashable, _Twin] = {}
     for analysis in measured:
         for kernel in analysis.kernels:
@@ -150,7 +166,8 @@ def project(
         )
 
     rows = tuple(map(projected, source.kernels))
-    return Projection(source.run, target.name, precision, rows, tuple(source.warnings))
+    notes = *_only_on_the_target(comparisons), *source.warnings
+    return Projection(source.run, target.name, precision, rows, notes)
 
 
 class _Twin(NamedTuple):
@@ -164,21 +181,47 @@ def _product(work: Work) -> Hashable:
     return work.gemm, work.compute_spec
 
 
-def _measurements(
-    source: RunAnalysis, measured: Sequence[RunAnalysis], aliases: Aliases
-) -> dict[str, _Twin]:
+def _measurements(comparisons: Sequence[Comparison]) -> dict[str, _Twin]:
     """By a kernel's id, the same work in the first of the runs that has it."""
     found: dict[str, _Twin] = {}
-    for analysis in measured:
-        comparison = compare(source, analysis, aliases)
+    for comparison in comparisons:
+        # Between unlike workloads, a name or a shape alone proves no equal work.
+        is_same_workload = _is_same_workload(comparison)
         for pair in comparison.pairs:
-            if not (pair.baseline and pair.candidate and pair.same_work):
-                continue
-            # Between unlike workloads, a name or a shape alone proves no equal work.
-            proven = pair.baseline.modelled and "flop_model_changed" not in pair.notes
-            if comparison.same_workload or proven:
-                found.setdefault(pair.baseline.id, _Twin(analysis.run, pair.candidate))
+            is_twin = pair.same_work and "work_changed" not in pair.notes
+            if is_twin and (is_same_workload or _has_equal_flops(pair)):
+                ours, theirs = pair.sides
+                found.setdefault(ours.id, _Twin(comparison.candidate, theirs))
     return found
+
+
+def _is_same_workload(comparison: Comparison) -> bool:
+    """Any two models share the names of their ops, so most must share more."""
+    source = comparison.before.run
+    shaped = (
+        pair.sides[0]
+        for pair in comparison.pairs
+        if pair.same_work and all(kernel.input_dims for kernel in pair.sides)
+    )
+    return comparison.same_workload and (
+        source.model == comparison.candidate.model
+        or time_of(shaped) > source.kernel_time_us / 2
+    )
+
+
+def _has_equal_flops(pair: Pair) -> bool:
+    are_known = all(kernel.modelled for kernel in pair.sides)
+    return are_known and "flop_model_changed" not in pair.notes
+
+
+def _only_on_the_target(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """A warning if the workload's own run there has kernels that the source lacks."""
+    own = next(filter(_is_same_workload, comparisons), None)
+    if own and own.is_subset and own.has_more == "candidate":
+        yield (
+            f"{own.candidate.name} also spends {duration(time_of(own.surplus))} in "
+            "kernels that this run does not have. They are not counted."
+        )
 
 
 def _measured(kernel: Kernel, twin: _Twin) -> Projected:
@@ -188,9 +231,13 @@ def _measured(kernel: Kernel, twin: _Twin) -> Projected:
 def _scaled(kernel: Kernel, source: Profile, target: Profile) -> Projected:
     """The kernel keeps its efficiency, under the target's roof."""
     ratio = _roof_ratio(kernel.work, source, kernel.work, target)
-    if ratio is None or not _follows_its_roof(kernel):
-        return Projected(kernel, kernel.total_us, "unchanged")
-    return Projected(kernel, kernel.total_us * ratio, "roofline")
+    if ratio is not None and _follows_its_roof(kernel):
+        return Projected(kernel, kernel.total_us * ratio, "roofline")
+    # What hides behind its launch here may be too much for a slower device.
+    least_us = kernel.calls * (roof_us(kernel.work, target) or 0)
+    if least_us > kernel.total_us:
+        return Projected(kernel, least_us, "roofline")
+    return Projected(kernel, kernel.total_us, "unchanged")
 
 
 def _follows_its_roof(kernel: Kernel) -> bool:

@@ -53,11 +53,16 @@ def _answer(found: Projection) -> Iterator[str]:
         *map(duration, (found.low_us, found.high_us)),
     )
     within = f" ({low} to {high})" if low != high else ""
-    speedup = now_us / found.projected_us if found.projected_us else None
-    yield (
-        f"Kernel time would be about {duration(found.projected_us)}{within}, against "
-        f"{duration(now_us)} now: {factor(speedup)} the speed."
-    )
+    if found.run.suite:  # the sum of its benchmarks means nothing
+        yield (
+            f"Its benchmarks would run at about {factor(found.speedup)} the speed, as "
+            "a geometric mean."
+        )
+    else:
+        yield (
+            f"Kernel time would be about {duration(found.projected_us)}{within}, "
+            f"against {duration(now_us)} now: {factor(found.speedup)} the speed."
+        )
     shares = [
         f"{percent(found.share_of(basis))} {words}"
         for basis, words in _BASES.items()

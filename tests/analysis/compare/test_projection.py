@@ -112,3 +112,33 @@ def test_what_the_projection_does_not_cover_is_a_warning():
     ).warnings
     assert "50.0% of the time could not" in unprojected
     assert "75.0% of the run's wall time" in wall
+
+
+def test_another_models_names_are_no_measurement():
+    there = analysed([timed("aten::conv", us=1)], "there", BIG, {"model": "other"})
+    found = project(analysed([timed("aten::conv")]), BIG, [there], {}, {})
+    assert times(found) == [("unchanged", 100)]
+
+
+def test_other_work_under_the_same_shapes_is_no_measurement():
+    causal, full = (
+        gemm("attention", gemm=None, flops=flops, concrete_inputs=given)
+        for flops, given in ((1e9, '["True"]'), (2e9, '["False"]'))
+    )
+    assert projected([causal], [[full]]).kernels[0].basis == "roofline"
+
+
+def test_kernels_that_only_the_target_runs_are_named():
+    there = [SQUARE, timed("lab::fallback", us=100)]
+    assert "also spends 1.00 ms" in projected([SQUARE], [there]).warnings[0]
+
+
+def test_a_tiny_kernel_does_not_beat_the_roof_of_a_slow_target():
+    tiny = timed("lab::add", us=3, flops=0, bytes=2e6)  # 1 µs here and 20 µs there
+    here, there = replace(LAB, shortest_kernel_us=2), replace(BIG, bandwidth=0.1)
+    assert times(projected([tiny], target=there, profile=here)) == [("roofline", 200)]
+
+
+def test_a_suite_is_projected_by_the_mean_of_its_benchmarks():
+    found = projected([SQUARE, timed("lab::secret")], tags={"suite": True})
+    assert found.speedup == approx(2)  # of 4 and 1
