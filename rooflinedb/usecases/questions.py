@@ -141,6 +141,8 @@ def project(
         precision_name(old) or old: precision_name(new) or new
         for old, new in (precision or {}).items()
     }
+    if len(names) < len(precision or {}):
+        raise InputError("A precision is given twice, in two spellings. Keep one.")
     return projection.project(source, target, measured, names, aliases)
 
 

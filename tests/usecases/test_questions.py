@@ -134,3 +134,6 @@ def test_a_projection_takes_what_the_target_measured(two_devices):
     assert same.low_us == same.high_us == approx(1090)
     with pytest.raises(InputError, match="--to"):
         questions.project(two_devices, SETTINGS, "n00")
+    twice = {"bf16": "fp8", "bfloat16": "fp32"}
+    with pytest.raises(InputError, match="given twice"):
+        questions.project(two_devices, SETTINGS, "n00", precision=twice)

@@ -30,6 +30,9 @@ def converted(kernel: Kernel, precision: Mapping[str, str]) -> Work | None:
     work, old = kernel.work, kernel.precision
     if precision and not work.bytes:
         return None
+    if old is None and "TensorList" in (kernel.input_types or ""):
+        # The type of a list's tensors is not recorded, so any change may reach them.
+        return None if set(precision.values()) & set(_STORED) else work
     # TF32 is a way to multiply FP32 tensors, so it follows a change of those.
     new = precision.get(old or "", precision.get("fp32") if old == "tf32" else None)
     if not (old and new and work.bytes) or new == old:
@@ -58,9 +61,10 @@ def check_precisions(
                     f"The precision '{name}' is unknown. Use one of {known}."
                 )
         if all(converted(k, {old: new}) in (None, k.work) for k in source.kernels):
+            needs = "" if new in _STORED else " Only a product with known sizes can."
             raise InputError(
-                f"{source.run.label} has no {old} kernel that could run in {new}. "
-                "`rooflinedb show` gives each kernel's precision after its shape."
+                f"{source.run.label} has no {old} kernel that could run in {new}."
+                f"{needs} `rooflinedb show` gives each kernel's shape and precision."
             )
         if not (target.ceiling(f"matrix_{new}") or target.ceiling(f"vector_{new}")):
             raise InputError(f"{target.name} has no ceiling for {new}.")

@@ -142,3 +142,9 @@ def test_a_tiny_kernel_does_not_beat_the_roof_of_a_slow_target():
 def test_a_suite_is_projected_by_the_mean_of_its_benchmarks():
     found = projected([SQUARE, timed("lab::secret")], tags={"suite": True})
     assert found.speedup == approx(2)  # of 4 and 1
+
+
+def test_a_list_of_unknown_type_is_not_called_measured_in_a_new_precision():
+    cat = timed("lab::cat", us=1, flops=0, bytes=1e6, input_types='["TensorList"]')
+    found = projected([SQUARE, cat], [[SQUARE, cat]], {"bf16": "fp32"}, LAB)
+    assert times(found)[1] == ("unchanged", 10)
