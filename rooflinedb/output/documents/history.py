@@ -89,7 +89,8 @@ def span(runs: Sequence[Run], amounts: Sequence[Amount]) -> str:
     if any(amount.new_workload for amount in amounts):
         change = ", but the workload or the reports' detail changed on the way."
     times = f"{duration(before_us)} to {duration(after_us)}"
-    return f"{dates}. {subject} went from {times}{change}"
+    excluded = "" if last.excluded is None else " The last run is excluded."
+    return f"{dates}. {subject} went from {times}{change}{excluded}"
 
 
 def unequal_work(runs: Sequence[Run], amounts: Sequence[Amount]) -> Iterator[str]:

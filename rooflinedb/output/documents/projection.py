@@ -48,6 +48,12 @@ def projection_document(found: Projection) -> Document:
 
 
 def _answer(found: Projection) -> Iterator[str]:
+    if all(row.basis == "unchanged" for row in found.kernels):
+        yield (
+            "Nothing can be projected: no kernel follows a known roof, or was measured "
+            "on the target. The times below are today's."
+        )
+        return
     now_us, low, high = (
         found.run.kernel_time_us,
         *map(duration, (found.low_us, found.high_us)),

@@ -5,6 +5,7 @@ from pytest import approx
 
 from rooflinedb.analysis.compare.projection import RANGE_FACTOR, project
 from rooflinedb.errors import InputError
+from rooflinedb.output.documents.projection import projection_document
 from rooflinedb.records import Profile, Timeline
 from tests.support import LAB, analysed, gemm, timed
 
@@ -148,3 +149,8 @@ def test_a_list_of_unknown_type_is_not_called_measured_in_a_new_precision():
     cat = timed("lab::cat", us=1, flops=0, bytes=1e6, input_types='["TensorList"]')
     found = projected([SQUARE, cat], [[SQUARE, cat]], {"bf16": "fp32"}, LAB)
     assert times(found)[1] == ("unchanged", 10)
+
+
+def test_a_run_with_nothing_to_project_gets_no_speed_up():
+    [answer] = projection_document(projected([timed("lab::secret")])).answer
+    assert answer.startswith("Nothing can be projected")

@@ -10,6 +10,7 @@ from rooflinedb.output.documents.overview import overview_of
 from rooflinedb.output.documents.series import series_document
 from rooflinedb.output.model import Link, Medium
 from rooflinedb.settings import Settings
+from rooflinedb.usecases import edit
 from rooflinedb.usecases.review import review_of
 from rooflinedb.usecases.select import Line
 from rooflinedb.usecases.series import history
@@ -65,3 +66,10 @@ def test_the_steps_of_one_workload_are_not_carried_into_the_next(store):
         store_night(store, number, kernels)
     [said] = history_document(history(store, Line()), chosen=False).answer
     assert "Kernel time went from 300 µs to 300 µs, but the workload" in said
+
+
+def test_a_trend_that_ends_in_an_excluded_run_says_so(store):
+    store_night(store, 0, BEFORE)
+    edit.exclude(store, store_night(store, 1, AFTER), "shared node")
+    said, *_ = history_document(history(store, Line()), chosen=False).answer
+    assert said.endswith("The last run is excluded.")
