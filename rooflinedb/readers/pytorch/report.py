@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from rooflinedb.errors import InputError
@@ -21,8 +22,7 @@ from rooflinedb.text import counted
 _ACTIVITIES = "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]"
 # With more of the launches outside them, the steps are no measure of the work.
 _MOST_OUTSIDE_STEPS = 0.1
-# Of the busiest step's launches. With fewer, it is a remnant such as a `loss.item()`.
-_LEAST_OF_A_STEP = 0.1
+_LEAST_OF_A_STEP = 0.1  # of another step's launches
 
 
 def read_trace(path: Path) -> Report:
@@ -95,16 +95,18 @@ def _has_ops(trace: Trace) -> bool:
 
 
 def _steps(trace: Trace, launched: Sequence[GpuEvent]) -> int | None:
-    """How many steps did work. The last `step()` opens one that does little or none."""
+    """How many steps launched anything; the last `step()` opens one that does not."""
     times = sorted(trace.launches[event.launch].middle for event in launched)
     launches = {
         step.name: bisect_right(times, step.end) - bisect_left(times, step.start)
-        for step in trace.steps
+        for step in sorted(trace.steps, key=attrgetter("start"))
     }
     if sum(launches.values()) <= (1 - _MOST_OUTSIDE_STEPS) * len(times):
         return None
-    least = _LEAST_OF_A_STEP * max(launches.values())
-    return sum(count > least for count in launches.values())
+    *earlier, last = filter(None, launches.values())
+    if last < _LEAST_OF_A_STEP * min(earlier, default=0):
+        return None  # it may be a remnant, such as a final `loss.item()`
+    return len(earlier) + 1
 
 
 def _device(listed: Sequence[Device], used: set[int | str]) -> str | None:

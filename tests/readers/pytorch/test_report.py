@@ -98,12 +98,14 @@ def test_steps_are_those_that_launched_something():
     assert read(matmuls(2)).steps is None
 
 
-def test_a_last_step_with_one_stray_launch_is_no_step():
+def test_a_last_step_with_one_stray_launch_leaves_the_steps_unknown():
     steps = [
         annotation("ProfilerStep#1", 0, 4999),
         annotation("ProfilerStep#2", 5000, 6000),
     ]
-    assert read([*steps, *matmuls(20), *ran("item", 5500, 2)]).steps == 1
+    assert read([*steps, *matmuls(20), *ran("item", 5500, 2)]).steps is None
+    logging = [event for n in range(20) for event in ran("norm", 5100 + 30 * n, 2)]
+    assert read([*steps, *matmuls(1), *logging]).steps == 2
 
 
 def test_the_device_is_the_one_that_was_used():
