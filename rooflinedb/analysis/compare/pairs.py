@@ -29,6 +29,8 @@ NOTES = {
 STANDARD_ERRORS = 3
 # With fewer calls, a kernel's own scatter is too uncertain to be trusted alone.
 _FEW_CALLS = 5
+# One computation counts a few percent more or fewer FLOPs on another device.
+_OTHER_WORK = 1.2
 _DUST_US = 1e-9  # what floating point leaves of equal times
 
 
@@ -148,13 +150,13 @@ class Judge:
         before_us, after_us = map(roof_us, (a.work, b.work), self._profiles)
         on_slope = a.bound_type == b.bound_type == "memory"
         comparable = on_slope or a.ceiling_kind == b.ceiling_kind
-        if not (before_us and after_us and comparable) or _work_differs(a, b):
+        if not (before_us and after_us and comparable) or work_differs(a, b):
             return None
         return before_us / after_us
 
     def _notes(self, a: Kernel, b: Kernel, same_work: bool) -> tuple[str, ...]:
         regrouped = is_regrouped(a, b)
-        new_roof = a.bound_type and b.bound_type and not _work_differs(a, b)
+        new_roof = a.bound_type and b.bound_type and not work_differs(a, b)
         raised = {
             "gpu_kernel_changed": self._same_device
             and launches_differ(a, b)
@@ -207,7 +209,8 @@ def _differ(a: float | None, b: float | None) -> bool:
     return not math.isclose(a, b, rel_tol=0.01)
 
 
-def _work_differs(a: Kernel, b: Kernel) -> bool:
+def work_differs(a: Kernel, b: Kernel) -> bool:
+    """Whether their FLOPs or bytes are over 1% apart, or known for only one."""
     return _differ(a.flops, b.flops) or _differ(a.bytes, b.bytes)
 
 
@@ -215,13 +218,14 @@ def _does_other_work(a: Kernel, b: Kernel) -> bool:
     """Whether counters, or a scalar such as `is_causal`, account for other FLOPs."""
     ours, theirs = a.concrete_inputs, b.concrete_inputs
     other_scalars = a.op == b.op and bool(ours and theirs) and ours != theirs
-    flops_differ = bool(a.flops and b.flops) and _differ(a.flops, b.flops)
+    less, more = sorted((a.flops or 0, b.flops or 0))
+    flops_differ = 0 < less * _OTHER_WORK < more
     return flops_differ and (other_scalars or _are_counted(a, b))
 
 
 def _is_remodelled(a: Kernel, b: Kernel) -> bool:
     by_models = a.modelled and b.modelled and not _are_counted(a, b)
-    return by_models and _work_differs(a, b) and not _does_other_work(a, b)
+    return by_models and work_differs(a, b) and not _does_other_work(a, b)
 
 
 def _are_counted(a: Kernel, b: Kernel) -> bool:
@@ -236,7 +240,7 @@ def bound_change_cause(a: Kernel, b: Kernel) -> str | None:
         return "shape" if a.precision == b.precision else "shape and precision"
     if a.compute_spec != b.compute_spec:
         return "precision"
-    new_ridge = a.ai_ridge_maf != b.ai_ridge_maf and not _work_differs(a, b)
+    new_ridge = a.ai_ridge_maf != b.ai_ridge_maf and not work_differs(a, b)
     if a.intensity == b.intensity or new_ridge:
         return "ceilings"
     if _are_counted(a, b):

@@ -6,12 +6,11 @@ docs/questions.md gives the method, and the evidence for the range.
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import geometric_mean
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rooflinedb.analysis.compare.comparison import Comparison, compare
 from rooflinedb.analysis.compare.conversion import check_precisions, converted
-from rooflinedb.analysis.compare.pairs import Pair
+from rooflinedb.analysis.compare.pairs import Pair, work_differs
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.roofline.placement import roof_us
@@ -73,19 +72,6 @@ class Projection(Result):
     @property
     def high_us(self) -> Public[float]:
         return math.fsum(row.high_us for row in self.kernels)
-
-    @property
-    def speedup(self) -> float | None:
-        """Of the kernel time; of a suite, the geometric mean over its benchmarks."""
-        if not self.run.suite:
-            return (
-                self.run.kernel_time_us / self.projected_us
-                if self.projected_us
-                else None
-            )
-        timed = (row for row in self.kernels if row.projected_us)
-        ratios = [row.kernel.total_us / row.projected_us for row in timed]
-        return geometric_mean(ratios) if ratios and all(ratios) else None
 
     @property
     def unprojected_pct(self) -> Public[float | None]:
@@ -189,7 +175,7 @@ def _measurements(comparisons: Sequence[Comparison]) -> dict[str, _Twin]:
         is_same_workload = _is_same_workload(comparison)
         for pair in comparison.pairs:
             is_twin = pair.same_work and "work_changed" not in pair.notes
-            if is_twin and (is_same_workload or _has_equal_flops(pair)):
+            if is_twin and (is_same_workload or _has_equal_work(pair)):
                 ours, theirs = pair.sides
                 found.setdefault(ours.id, _Twin(comparison.candidate, theirs))
     return found
@@ -209,9 +195,8 @@ def _is_same_workload(comparison: Comparison) -> bool:
     )
 
 
-def _has_equal_flops(pair: Pair) -> bool:
-    are_known = all(kernel.modelled for kernel in pair.sides)
-    return are_known and "flop_model_changed" not in pair.notes
+def _has_equal_work(pair: Pair) -> bool:
+    return pair.kernel.modelled and not work_differs(*pair.sides)
 
 
 def _only_on_the_target(comparisons: Sequence[Comparison]) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """A run's likely kernel time on another device or in another precision."""
 
+import math
 from collections.abc import Iterator
 from operator import attrgetter
+from statistics import geometric_mean
 
 from rooflinedb.analysis.compare.projection import (
     RANGE_FACTOR,
@@ -20,6 +22,7 @@ from rooflinedb.output.model import (
     Table,
     Unit,
 )
+from rooflinedb.text import counted
 
 _BASES: dict[Basis, str] = {
     "measured": "was measured on the target",
@@ -48,26 +51,27 @@ def projection_document(found: Projection) -> Document:
 
 
 def _answer(found: Projection) -> Iterator[str]:
-    if all(row.basis == "unchanged" for row in found.kernels):
+    now_us, projected_us = found.run.kernel_time_us, found.projected_us
+    speedups = [speedup for speedup in map(_speedup, found.kernels) if speedup]
+    if not speedups and math.isclose(now_us, projected_us):
         yield (
             "Nothing can be projected: no kernel follows a known roof, or was measured "
             "on the target. The times below are today's."
         )
         return
-    now_us, low, high = (
-        found.run.kernel_time_us,
-        *map(duration, (found.low_us, found.high_us)),
-    )
+    low, high = map(duration, (found.low_us, found.high_us))
     within = f" ({low} to {high})" if low != high else ""
-    if found.run.suite:  # the sum of its benchmarks means nothing
+    if found.run.suite and speedups:  # the sum of its benchmarks means nothing
         yield (
-            f"Its benchmarks would run at about {factor(found.speedup)} the speed, as "
-            "a geometric mean."
+            f"{len(speedups)} of {counted(len(found.kernels), 'benchmark')} can be "
+            f"projected, to about {factor(geometric_mean(speedups))} the speed as a "
+            "geometric mean."
         )
     else:
+        speedup = now_us / projected_us if projected_us else None
         yield (
-            f"Kernel time would be about {duration(found.projected_us)}{within}, "
-            f"against {duration(now_us)} now: {factor(found.speedup)} the speed."
+            f"Kernel time would be about {duration(projected_us)}{within}, against "
+            f"{duration(now_us)} now: {factor(speedup)} the speed."
         )
     shares = [
         f"{percent(found.share_of(basis))} {words}"
@@ -78,8 +82,8 @@ def _answer(found: Projection) -> Iterator[str]:
         yield f"Of today's kernel time, {', '.join(shares)}."
     if within:
         yield (
-            f"The range allows {RANGE_FACTOR}× either way for what was not measured. "
-            "That rests on a back-test of only three models on two devices."
+            f"What was not measured may be off by {RANGE_FACTOR}× either way. That "
+            "rests on a back-test of only three models on two devices."
         )
 
 
@@ -95,17 +99,18 @@ def _chart(found: Projection) -> Stacks:
     return Stacks("Kernel time, by basis", bars)
 
 
-def _table(found: Projection) -> Table[Projected]:
-    def speedup(row: Projected) -> float | None:
-        known = row.basis != "unchanged" and row.projected_us
-        return row.kernel.total_us / row.projected_us if known else None
+def _speedup(row: Projected) -> float | None:
+    known = row.basis != "unchanged" and row.projected_us
+    return row.kernel.total_us / row.projected_us if known else None
 
+
+def _table(found: Projection) -> Table[Projected]:
     wide = Medium.WIDE
     columns: list[Column[Projected]] = [
         *kernel_columns(attrgetter("kernel")),
         metric("Now", Unit.TIME, "kernel.total_us", summed=True),
         metric("Projected", Unit.TIME, "projected_us", essential=True, summed=True),
-        Column("Speed-up", Unit.FACTOR, speedup, shaded=True),
+        Column("Speed-up", Unit.FACTOR, _speedup, shaded=True),
         metric("Basis", Unit.TEXT, "basis", facet=True),
         Column(
             "Measured in",

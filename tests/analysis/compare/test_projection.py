@@ -141,8 +141,9 @@ def test_a_tiny_kernel_does_not_beat_the_roof_of_a_slow_target():
 
 
 def test_a_suite_is_projected_by_the_mean_of_its_benchmarks():
-    found = projected([SQUARE, timed("lab::secret")], tags={"suite": True})
-    assert found.speedup == approx(2)  # of 4 and 1
+    found = projected([SQUARE, SKINNY, timed("lab::secret")], tags={"suite": True})
+    first, *_ = projection_document(found).answer
+    assert first.startswith("2 of 3 benchmarks") and "2.83×" in first  # of 4 and 2
 
 
 def test_a_list_of_unknown_type_is_not_called_measured_in_a_new_precision():
@@ -154,3 +155,17 @@ def test_a_list_of_unknown_type_is_not_called_measured_in_a_new_precision():
 def test_a_run_with_nothing_to_project_gets_no_speed_up():
     [answer] = projection_document(projected([timed("lab::secret")])).answer
     assert answer.startswith("Nothing can be projected")
+
+
+@pytest.mark.parametrize(
+    ("model", "flops", "moved", "basis"),
+    [("m", 1.05e9, 1e9, "measured"), ("other", 1e9, 1e7, "roofline")],
+)
+def test_counted_work_may_vary_only_within_one_model(model, flops, moved, basis):
+    def counted(flops, moved, *where):
+        row = timed("k", 900, flops=flops, bytes=moved, compute_spec="matrix_bf16")
+        return analysed([row], *where, bytes_kind="measured")
+
+    here = counted(1e9, 1e9, "here", LAB, {"model": "m"})
+    there = counted(flops, moved, "there", BIG, {"model": model})
+    assert project(here, BIG, [there], {}, {}).kernels[0].basis == basis
