@@ -114,10 +114,17 @@ class Comparison(Result):
 
     @property
     def suite_speedup(self) -> float | None:
-        """Between suites, whose sums mean nothing: the geometric mean of the pairs'."""
-        speedups = [pair.speedup for pair in self.pairs if pair.speedup]
+        """Between alike suites, whose sums mean nothing: the pairs' geometric mean."""
         is_suite = self.before.run.suite or self.after.run.suite
-        return geometric_mean(speedups) if is_suite and speedups else None
+        if not (is_suite and (self.same_workload or self.is_subset)):
+            return None
+        speedups = [pair.speedup for pair in self.pairs if pair.speedup]
+        return geometric_mean(speedups) if speedups else None
+
+    @property
+    def suite_delta_pct(self) -> float | None:
+        """The same as a change in time."""
+        return self.suite_speedup and 100 * (1 / self.suite_speedup - 1)
 
     @property
     def timelines_disagree(self) -> bool:

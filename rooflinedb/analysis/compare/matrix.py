@@ -11,7 +11,7 @@ from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.analysis.run import RunAnalysis
-from rooflinedb.formatting import duration
+from rooflinedb.formatting import duration, factor
 from rooflinedb.records import Public, Result, Run, to_frame
 from rooflinedb.text import shorten
 
@@ -38,8 +38,9 @@ class Cell(Result):
         found = self.comparison
         if not (found and found.same_workload):
             return None
-        part = found.shared if found.may_lack_kernels else found.whole
-        return found.suite_speedup or _speedup(part)
+        if found.may_lack_kernels and not found.suite_speedup:
+            return _more_modest(_speedup(found.whole), _speedup(found.shared))
+        return found.suite_speedup or _speedup(found.whole)
 
     @property
     def wall_speedup(self) -> Public[float | None]:
@@ -144,7 +145,11 @@ def _surplus(found: Comparison) -> Iterator[str]:
     largest = max(found.surplus, key=lambda kernel: kernel.total_us)
     verdict = "That counts in the speed-up."
     if found.may_lack_kernels:
-        verdict = "The other report may be incomplete, so the speed-up leaves that out."
+        whole, shared = (factor(_speedup(part)) for part in (found.whole, found.shared))
+        verdict = (
+            f"The speed-up is {whole} with that time and {shared} without it, and no "
+            "timeline shows that the other report is complete."
+        )
     yield (
         f"{run.hardware} spends {duration(time_of(found.surplus))} in kernels that the "
         f"other run lacks, most in {shorten(largest.op, 48)}. {verdict}"
@@ -155,6 +160,13 @@ def _speedup(part: Part) -> float | None:
     if not part.candidate_us:
         return None
     return part.baseline_us * part.call_ratio / part.candidate_us
+
+
+def _more_modest(a: float | None, b: float | None) -> float | None:
+    """Of two speed-ups, the nearer to 1; None if they disagree on the winner."""
+    if not (a and b) or min(a, b) < 1 < max(a, b):
+        return None
+    return min(a, b, key=lambda speedup: abs(speedup - 1))
 
 
 def _mean(speedups: Sequence[float | None]) -> float | None:

@@ -20,7 +20,7 @@ _CAUSES = {
         "graphs, torch.compile or a larger batch; if it is loading data, prefetch.",
     ),
     "synchronisation": (
-        "the host was waiting on a synchronisation",
+        "the host or the stream was waiting on a synchronisation",
         "Remove calls that wait for the GPU, such as .item(), .cpu() and copies from "
         "pageable memory.",
     ),

@@ -53,11 +53,17 @@ def comparisons_document(found: Comparisons, links: Links = NO_LINKS) -> Documen
     columns: list[Column[Comparison]] = [
         Column("Candidate", Unit.TEXT, lambda c: c.candidate.name),
         Column("Kernel time", Unit.TIME, lambda c: c.candidate.kernel_time_us),
-        metric("Change", Unit.CHANGE, "delta_pct", essential=True),
+        metric("Geometric mean", Unit.CHANGE, "suite_delta_pct", essential=True)
+        if all(comparison.suite_speedup for comparison in found.comparisons)
+        else metric("Change", Unit.CHANGE, "delta_pct", essential=True),
         Column(
             "Equal work",
             Unit.CHANGE,
-            lambda c: c.equal_work_delta_pct if c.same_workload else None,
+            lambda c: (
+                c.equal_work_delta_pct
+                if c.same_workload and not c.suite_speedup
+                else None
+            ),
         ),
         metric("Matched", Unit.PERCENT, "matched_time_pct"),
     ]
@@ -154,7 +160,7 @@ def _figures(found: Comparison) -> list[Figure]:
         part.name.capitalize() + suffix: relative(found, part) for part in totals
     }
     if found.suite_speedup:
-        changes = {"Geometric mean": 100 * (1 / found.suite_speedup - 1)}
+        changes = {"Geometric mean": found.suite_delta_pct}
     return [
         *(Figure(name, Unit.CHANGE, pct) for name, pct in changes.items()),
         Figure("Efficiency before", Unit.PERCENT, found.before.run.efficiency_pct),

@@ -20,7 +20,7 @@ _SLIGHT = 0.01
 def story(found: Comparison) -> list[str]:
     """The answer in a sentence, and then what explains it."""
     if found.suite_speedup:
-        lines = [*_suite(found, found.suite_speedup), *_bounds(found)]
+        lines = [*_suite(found), *_bounds(found)]
     elif found.is_subset:
         shared = [pair for pair in found.pairs if pair.same_work]
         lines = [
@@ -98,10 +98,10 @@ def _with_surplus(found: Comparison) -> str:
     )
 
 
-def _suite(found: Comparison, speedup: float) -> Iterator[str]:
+def _suite(found: Comparison) -> Iterator[str]:
     """Each benchmark counts the same, however long it is."""
     rated = [pair for pair in found.pairs if pair.speedup]
-    change = percent(100 * (1 / speedup - 1), signed=True)
+    change = percent(found.suite_delta_pct, signed=True)
     yield (
         f"Over the {counted(len(rated), 'benchmark')} that both runs have, the time "
         f"per call changed by {change}, as a geometric mean."

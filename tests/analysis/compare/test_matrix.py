@@ -65,15 +65,18 @@ def test_a_suite_is_the_mean_of_its_benchmarks_and_not_their_sum():
 
 
 @pytest.mark.parametrize(
-    ("compute_us", "speedup", "words"),
-    [(400, 1.25, "counts in"), (500, 0.75, "may be incomplete")],
-    ids=["whole", "cut short"],
+    ("us", "compute_us", "speedup", "words"),
+    [
+        (40, 400, 1.25, "counts in"),
+        (40, 500, None, "1.25× with that time and 0.750× without"),
+        (20, 400, 1.5, "2.50× with that time and 1.50× without"),
+    ],
+    ids=["whole", "either may win", "wins anyway"],
 )
-def test_a_subset_wins_only_if_its_timeline_shows_it_whole(compute_us, speedup, words):
+def test_a_subset_wins_only_as_far_as_is_certain(us, compute_us, speedup, words):
     full = analysed([gemm(us=30), gemm(k=64, us=20)])
-    part = analysed(
-        [gemm(us=40)], profile=OTHER, timeline=Timeline(compute_us, 0, 0, 0)
-    )
+    timeline = Timeline(compute_us, 0, 0, 0)
+    part = analysed([gemm(us=us)], profile=OTHER, timeline=timeline)
     cell = tabulate([full, part], "lab", {}).cells[1]
-    assert cell.speedup == approx(speedup)
+    assert cell.speedup == speedup
     assert "lab spends 200 µs" in cell.warnings[0] and words in cell.warnings[0]

@@ -82,3 +82,8 @@ def test_a_suite_leads_with_the_mean_of_its_benchmarks_and_not_their_sum():
     first, slower, faster, _ = story(compare(before, after, {}))
     assert "changed by +100.0%, as a geometric mean" in first
     assert slower.endswith("b moved most: +700.0%.") and faster.endswith("-50.0%.")
+
+
+def test_unrelated_suites_get_no_verdict():
+    sides = (analysed(kernels(names), tags={"suite": True}) for names in ("abc", "axy"))
+    assert "no verdict on speed" in story(compare(*sides, {}))[0]
