@@ -4,7 +4,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Select, bindparam, case, func, select
+from sqlalchemy import Connection, Select, bindparam, case, select
 
 from rooflinedb.analysis.detection import Floats
 from rooflinedb.analysis.series.tracks import BOUND_CODES, Night, States
@@ -18,7 +18,7 @@ _TIMES = (
         _column.kernel_id,
         _column.calls,
         _column.total_us,
-        func.coalesce(_column.median_us, _column.total_us / _column.calls),
+        _column.median_us,
     )
     .where(_column.run_id == bindparam("run_id"))
     .order_by(_column.kernel_id)

@@ -4,12 +4,14 @@ import pytest
 from pytest import approx
 
 from rooflinedb.errors import RunError
+from rooflinedb.records import Collective, Timeline
 from rooflinedb.store import Store
+from rooflinedb.store.analyses import save_analysis
 from rooflinedb.store.runs import Where
 from rooflinedb.usecases import edit, series
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.select import Line
-from tests.support import START, night, store_night, store_series
+from tests.support import START, analysed, night, store_night, store_series
 
 
 @pytest.fixture
@@ -151,3 +153,20 @@ def test_ingest_order_repeated_commits_and_gaps_do_not_matter(store, gate):
         "regression",
         "n08",
     )
+
+
+def test_a_layout_that_gains_medians_and_collectives_is_no_regression(store, gate):
+    timeline = Timeline(12_000, communication_us=9000, memcpy_us=0, idle_us=0)
+    for number in range(12):
+        is_new = number >= 10
+        analysis = analysed(
+            night(number, median_us=130 if is_new else None),
+            f"n{number:02}",
+            tags={"date": START + timedelta(days=number)},
+            timeline=timeline,
+            collectives=[Collective("allreduce", None, None, 1, 9000)] * is_new,
+        )
+        with store.writing(create=True) as connection:
+            save_analysis(connection, analysis)
+    assert gate.check().verdict == "pass"
+    assert series.changes(store, Line()).changes == ()

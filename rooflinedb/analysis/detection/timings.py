@@ -19,7 +19,7 @@ class Timings:
     calls: Floats
     total_us: Floats
     other_us: Floats  # [run] time of the kernels that are too rare to have a row
-    collective_us: Floats  # [run] time in collectives, which is in no row
+    collective_us: Floats  # [run] time in collectives, which is in no row; or NaN
     idle_us: Floats  # [run] NaN without a timeline
     wall_us: Floats  # [run] NaN without a timeline
     steps: list[int | None]  # [run] the profiled steps, where they are stated

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from rooflinedb.analysis.compare.matching import match
 from rooflinedb.analysis.compare.pairs import is_regrouped
 from rooflinedb.analysis.detection import Floats, Timings
+from rooflinedb.analysis.detection.robust import median
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.records import Run
@@ -30,7 +31,12 @@ class Night:
     ids: Ids
     calls: Floats
     total_us: Floats
-    typical_us: Floats
+    median_us: Floats  # NaN where the report gives none
+
+    @property
+    def typical_us(self) -> Floats:
+        """The median time per call, or else the mean."""
+        return _typical_us(self.median_us, self.total_us / self.calls)
 
 
 @dataclass(frozen=True)
@@ -104,16 +110,15 @@ class Series:
 
         rare = zip(self.nights, self.tracks, strict=True)
         timelines = [run.timeline for run in self.runs]
+        median_us, calls, total_us = map(matrix, ("median_us", "calls", "total_us"))
         timings = Timings(
-            typical_us=matrix("typical_us"),
-            calls=matrix("calls"),
-            total_us=matrix("total_us"),
+            typical_us=_typical_us(median_us, _as_medians(total_us / calls, median_us)),
+            calls=calls,
+            total_us=total_us,
             other_us=np.array(
                 [n.total_us[row_of[tracks] < 0].sum() for n, tracks in rare]
             ),
-            collective_us=np.array(
-                [run.collective_time_us or 0.0 for run in self.runs]
-            ),
+            collective_us=np.array([_collective_us(run) for run in self.runs]),
             idle_us=np.array([t.idle_us if t else np.nan for t in timelines]),
             wall_us=np.array([t.total_us if t else np.nan for t in timelines]),
             steps=[run.steps for run in self.runs],
@@ -154,3 +159,22 @@ class Series:
             )
             if a and b and level != "reshaped" and not is_regrouped(a, b)
         }
+
+
+def _typical_us(median_us: Floats, otherwise_us: Floats) -> Floats:
+    return np.where(np.isnan(median_us), otherwise_us, median_us)
+
+
+def _as_medians(mean_us: Floats, median_us: Floats) -> Floats:
+    """[kernel, run] Means, scaled by each kernel's usual median over its mean.
+
+    A report's layout may gain or lose the medians, and that is no change in speed.
+    """
+    skew = median(median_us / np.where(mean_us > 0, mean_us, np.nan))
+    return mean_us * np.nan_to_num(skew, nan=1)[:, None]
+
+
+def _collective_us(run: Run) -> float:
+    """NaN for a run that communicated, but whose report lists no collectives."""
+    has_communicated = run.timeline and run.timeline.communication_us
+    return run.collective_time_us or (np.nan if has_communicated else 0.0)
