@@ -11,7 +11,7 @@ from rooflinedb.store.runs import Where
 from rooflinedb.usecases import edit, series
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.select import Line
-from tests.support import START, analysed, night, store_night, store_series
+from tests.support import START, analysed, gemm, night, store_night, store_series
 
 
 @pytest.fixture
@@ -170,3 +170,12 @@ def test_a_layout_that_gains_medians_and_collectives_is_no_regression(store, gat
             save_analysis(connection, analysis)
     assert gate.check().verdict == "pass"
     assert series.changes(store, Line()).changes == ()
+
+
+def test_a_pass_says_when_most_of_the_time_has_no_baseline(store, gate):
+    store_series(store, [1] * 8)
+    run = store_night(store, 8, [*night(8)[:4], gemm("new", us=600, calls=80)])
+    assert "no baseline yet" in gate.check().warnings[0]
+    edit.accept(store, run, "")
+    store_night(store, 9, [*night(9)[:4], gemm("new", us=600, calls=80)])
+    assert gate.check().warnings == ()

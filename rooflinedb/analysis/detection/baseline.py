@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rooflinedb.analysis.detection.robust import median, noise_of, ranked
-from rooflinedb.analysis.detection.signals import FIRST_KERNEL, Signals
+from rooflinedb.analysis.detection.signals import COMMON, FIRST_KERNEL, Signals
 from rooflinedb.analysis.detection.timings import Floats, Ints
 
 HISTORY = 30  # the runs in a full baseline
@@ -64,7 +64,11 @@ class Baseline:
 
         values = signals.values[:, self.runs]
         count = np.isfinite(values).sum(axis=1)
-        values[count < needed] = np.nan
+        # The rows that have a baseline. A kernel may be as new as the vouched run.
+        self.covers = count >= needed
+        if anchors:
+            self.covers |= (count > 0) & np.isfinite(signals.values[:, self._vouched])
+        values[~self.covers] = np.nan
         rows = np.r_[:FIRST_KERNEL, rows[rows >= FIRST_KERNEL]]
         self.noise = np.full(len(values), np.nan)
         self.noise[rows] = noise_of(values[rows])
@@ -80,7 +84,7 @@ class Baseline:
         # at least that of the latest runs, and the fewer they are, the less certain.
         latest = signals.values[:, max(end - RAISED, 0, *anchors) : end]
         self._floor = latest.min(axis=1, initial=np.inf)
-        self._floor[count < needed] = np.nan
+        self._floor[~self.covers] = np.nan
         doubt = self.noise * RAISED / max(latest.shape[1], 1)
         self._least_slowest = np.fmax(self._floor + doubt, -np.inf)
 
@@ -88,6 +92,12 @@ class Baseline:
         """The first and last run that set the level, of one row or of any."""
         runs = self.runs if row is None else self.runs[np.isfinite(self._values[row])]
         return int(np.clip(self._accepted, runs[0], runs[-1])), int(runs[-1])
+
+    def share_covered(self, run: int) -> float:
+        """The share of a run's kernel time that is in kernels with a baseline."""
+        times_us = self.signals.base_us[:, run]
+        covered_us = np.nansum(times_us[FIRST_KERNEL:][self.covers[FIRST_KERNEL:]])
+        return float(covered_us / times_us[COMMON]) if times_us[COMMON] else 1
 
     def latest(self, row: int) -> list[int]:
         """A row's last few runs, back to one that a user has vouched for at most."""
@@ -107,7 +117,7 @@ class Baseline:
         over = now[..., None] - np.maximum(
             allowed, self._least_slowest[rows, None, None]
         )
-        over_known = np.sort(over)[..., min(1, len(self.runs) - 1)]
+        over_known = ranked(np.sort(over), np.minimum(np.isfinite(over).sum(2) - 1, 1))
 
         if len(self._witnesses):
             unlike = is_kernel & (np.isfinite(earlier).cumsum(axis=2) > SIMILAR)

@@ -47,3 +47,4 @@ class Judgement:
     alarms: tuple[Alarm, ...] = ()  # regressions first, then the costliest
     overdue: tuple[Alarm, ...] = ()  # regressions that are older than the window
     incomplete: bool = False  # the run lacks much of the usual work
+    unjudged_pct: float = 0  # of its kernel time, in kernels without a baseline

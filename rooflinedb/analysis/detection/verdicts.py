@@ -77,6 +77,7 @@ def _conclude(
         alarms=current,
         overdue=tuple(a for a in overdue if (a.kernel, a.cause, a.since) not in steps),
         incomplete=incomplete,
+        unjudged_pct=100 * (1 - baseline.share_covered(run)),
     )
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # A finding has grown if it is both so many times, and so many points, its first size.
 _GROWTH, _NOISE_PCT = 1.5, 5.0
+_MOST_UNJUDGED_PCT = 50
 
 
 @dataclass(frozen=True)
@@ -186,6 +187,8 @@ class _Names:
         warnings = []
         if judgement.incomplete:
             warnings.append(_incomplete_warning(run))
+        if judgement.unjudged_pct > _MOST_UNJUDGED_PCT:
+            warnings.append(_unjudged_warning(run, judgement.unjudged_pct))
         if overdue:
             warnings.append(_overdue_warning(overdue))
         return Check(
@@ -229,6 +232,14 @@ def _incomplete_warning(run: Run) -> str:
         f"{run.label} made far fewer calls than the runs before it, as when a job dies "
         "early or a tracer loses events. Only its kernels' speeds are judged, and it "
         "is no baseline. If it is meant to do less, accept it."
+    )
+
+
+def _unjudged_warning(run: Run, unjudged_pct: float) -> str:
+    return (
+        f"{percent(unjudged_pct)} of the time of {run.label} is in kernels that have "
+        "no baseline yet, so their speed is not judged. Accept their first run to "
+        "make it one."
     )
 
 
