@@ -21,6 +21,9 @@ _BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
 _STAND_INS = 20  # main's first runs, for a branch that is older than they are
 _SAMPLED = 10  # runs from the start of the older history, and as many across it
 _TRACED = 365  # at least so many runs are read in full once something is overdue
+_PIN_OVERRULES = (
+    "Accepting a run has no effect on a pinned baseline. To allow its level, pin it."
+)
 
 
 @dataclass(frozen=True)
@@ -117,8 +120,11 @@ class Gate:
         history = [run for run in self._ending_in(pinned) if run.id != judged.id]
         # A run from before the pinned one cannot confirm a regression.
         since = [run for run in earlier if run.place() > pinned.place()]
-        recent = [*since[-self.window - detection.HISTORY :], judged]
-        return self._against(history, recent, source)[0]
+        recent = self.window + detection.HISTORY
+        check = self._last_against(history, [*since, judged], recent, source)
+        if check.findings and any(r.accepted is not None for r in [*since, judged]):
+            return replace(check, warnings=(_PIN_OVERRULES, *check.warnings))
+        return check
 
     def _against_main(self, runs: list[Run], main: Line, source: StoredSource) -> Check:
         judged, warnings = runs[-1], []
@@ -137,7 +143,10 @@ class Gate:
             )
             return Check(judged, "no_baseline", None, (), (hint,))
 
-        [check] = self._against(history, runs[-_BRANCH_RUNS:], source)
+        accepted = [i for i, run in enumerate(runs[:-1]) if run.accepted is not None]
+        start = accepted[-1] + 1 if accepted else 0
+        level = [*history, *runs[:start][-1:]]  # the branch may have accepted its own
+        check = self._last_against(level, runs[start:], _BRANCH_RUNS, source)
         if judged.accepted is not None:
             check = replace(check, verdict="pass", findings=())
         slow = self.judge(history[-1], None, source).findings
@@ -147,6 +156,15 @@ class Gate:
                 "it is, this run is held against that slower level."
             )
         return replace(check, warnings=(*warnings, *check.warnings))
+
+    def _last_against(
+        self, history: list[Run], runs: list[Run], recent: int, source: StoredSource
+    ) -> Check:
+        """The `recent` runs tell if the last is slow, and all of them since when."""
+        [check] = self._against(history, runs[-recent:], source)
+        if check.findings and len(runs) > recent:
+            [check] = self._against(history, runs, source)
+        return check
 
     def _against(
         self, history: list[Run], runs: list[Run], source: StoredSource, last: int = 1

@@ -179,3 +179,19 @@ def test_a_pass_says_when_most_of_the_time_has_no_baseline(store, gate):
     edit.accept(store, run, "")
     store_night(store, 9, [*night(9)[:4], gemm("new", us=600, calls=80)])
     assert gate.check().warnings == ()
+
+
+def test_a_step_long_after_a_pinned_run_names_its_own_commits(store):
+    runs = store_series(store, [1] * 12 + [1.3] * 40)
+    edit.accept(store, runs[12], "")
+    check = Gate(store, Line(), window=4).check(baseline="n05")
+    assert [run.label for run in check.findings[0].runs] == ["n11", "n12"]
+    assert "pin it" in check.warnings[0]
+
+
+def test_a_long_branch_names_its_own_commits_and_keeps_its_acceptance(store, gate):
+    store_series(store, [1] * 8, branch="main")
+    runs = store_series(store, [1] * 2 + [1.3] * 8 + [1.7] * 2, 8, branch="release")
+    assert [run.label for run in gate.check("n17").findings[0].runs] == ["n09", "n10"]
+    edit.accept(store, runs[2], "")
+    assert [gate.check(run).verdict for run in ("n17", "n19")] == ["pass", "regression"]

@@ -52,7 +52,7 @@ class Baseline:
     ) -> None:
         """The level of an `accepted` run is right, as is the last one's if `pinned`."""
         start = max(end - HISTORY, 0)
-        self.signals = signals
+        self.signals, self.end = signals, end
         self.runs = start + np.flatnonzero(signals.complete[start:end])
         anchors = [run for run in accepted if start <= run < end]
         self._accepted = max(anchors, default=start)

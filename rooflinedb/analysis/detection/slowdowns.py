@@ -110,6 +110,10 @@ class Slowdown:
     def _lead(self) -> dict[int, float]:
         """The rise of each of the last runs before the onset."""
         runs = self.baseline.latest(self.row)
+        previous = self.onset - 1  # after a pinned baseline, it is none of its runs
+        was_timed = np.isfinite(self.baseline.signals.values[self.row, previous])
+        if previous >= self.baseline.end and was_timed:
+            runs.append(previous)
         excess = self.baseline.excess(np.array([self.row]), np.array(runs))
         return dict(zip(runs, excess.over_median[0], strict=True))
 
