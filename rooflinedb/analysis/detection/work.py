@@ -10,6 +10,7 @@ from rooflinedb.analysis.detection.timings import Bools, Floats, Timings
 USUAL_RUNS = 30  # the runs whose median says how much work is usual
 LOST_CALLS = 0.2  # a run is incomplete if it lacks this share of the usual calls
 LOST_TIME = 0.05  # and this share of the usual kernel time
+NEW_TIME = 0.01  # unless new kernels take this share of its time
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,24 @@ def track_work(timings: Timings) -> Work:
     totals = np.array([calls.sum(axis=0), timings.kernel_time_us(), timings.wall_us])
     steps, parts = np.ones(timings.runs), np.zeros((3, timings.runs))
     complete = np.ones(timings.runs, dtype=bool)
+    is_first = present.cumsum(axis=1, dtype=np.int32) == 1
+    new_us = time.sum(axis=0, where=is_first) + timings.other_us
 
-    last = accepted = 0
+    last = usual_since = 0
     for run in range(1, timings.runs):
         pair = [last, run]
         ratio = _steps_between(timings, pair, calls[:, pair], time[:, pair])
         steps[run] = steps[last] * ratio
         split = _split(calls[:, pair], time[:, pair], timings.other_us[pair], ratio)
         parts[:, run] = parts[:, last] + split
-        if run in timings.accepted:
-            accepted = run
+        recent = slice(max(run - USUAL_RUNS, usual_since), run + 1)
+        lacks_work = _lacks_work(totals[:, recent], steps[recent])
+        # Ops that were fused leave a new kernel behind, and a job that died does not.
+        is_fused = new_us[run] - new_us[last] > NEW_TIME * totals[1, run]
+        if run in timings.accepted or (lacks_work and is_fused):
+            usual_since = run
         else:
-            recent = slice(max(run - USUAL_RUNS, accepted), run + 1)
-            complete[run] = not _lacks_work(totals[:, recent], steps[recent])
+            complete[run] = not lacks_work
         if complete[run]:
             last = run
     return Work(steps, parts[0], parts[1], parts[2], complete)

@@ -58,3 +58,17 @@ def test_fewer_profiled_steps_are_complete(series):
     nights = series([1] * 25)
     nights.calls[:, 20:] /= 2
     assert incomplete(nights) == []
+
+
+def test_fused_ops_are_no_dead_job_and_what_follows_is_judged(series):
+    nights = series([1] * 40)
+    nights.time_us[20:38, 20:] = np.nan
+    nights.time_us[38, :20] = np.nan  # the fused kernel
+    nights.time_us[39, :32] = np.nan
+    nights.calls[39] = 100
+    assert incomplete(nights) == []
+    assert [(step.cause, step.run) for step in find_steps(nights.timings)] == [
+        ("new_kernels", 20),
+        ("new_kernels", 32),
+    ]
+    assert replay(nights.timings)[33].verdict == "regression"
