@@ -38,7 +38,8 @@ def find_steps(timings: Timings, min_change_pct: float = MIN_CHANGE_PCT) -> list
     net[FIRST_KERNEL:] -= signals.shift
     noise = np.fmax(noise_of(net), NOISE_FLOOR)
 
-    steps = []
+    steps: list[Step] = []
+    shifts: list[int] = []  # their row is the first
     for row, starts in _segment(net / noise[:, None]).items():
         if row not in signals.judged:
             continue
@@ -47,6 +48,8 @@ def find_steps(timings: Timings, min_change_pct: float = MIN_CHANGE_PCT) -> list
         levels = _merge(net[row], _lasting(net[row], segments), noise[row])
         for before, after in pairwise(levels):
             old, new = before[-NEARBY:], after[:NEARBY]
+            if row >= FIRST_KERNEL:
+                old, new = _between_shifts(old, new, shifts)
             move = _move(net[row], old, new)
             explained = SENSITIVITY * abs(_move(signals.shift, old, new))
             if row >= FIRST_KERNEL and abs(move) <= explained:
@@ -54,7 +57,15 @@ def find_steps(timings: Timings, min_change_pct: float = MIN_CHANGE_PCT) -> list
             step = _step(signals, row, old, new)
             if np.sign(move) * step.delta_pct >= min_change_pct:
                 steps.append(step)
+                shifts += [step.run] if row == COMMON else []
     return sorted(steps, key=lambda step: -abs(step.delta_us))
+
+
+def _between_shifts(old: Ints, new: Ints, shifts: list[int]) -> tuple[Ints, Ints]:
+    """A step's runs, without those beyond a common shift that came at another time."""
+    start = max((run for run in shifts if run <= old[-LASTING:][0]), default=0)
+    end = min((run for run in shifts if run > new[:LASTING][-1]), default=new[-1] + 1)
+    return old[old >= start], new[new < end]
 
 
 def _segment(values: Floats) -> dict[int, list[int]]:

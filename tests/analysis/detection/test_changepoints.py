@@ -80,3 +80,12 @@ def test_a_common_shift_does_not_include_a_kernels_later_gain(series):
     [common] = [step for step in find_steps(nights.timings) if step.kernel is None]
     # The other 39 kernels take 2,000 µs each.
     assert common.delta_us == approx(0.05 * 39 * 2000, rel=0.1)
+
+
+@pytest.mark.parametrize("shift", [1.2, 0.85])
+@pytest.mark.parametrize("run", [25, 40])
+def test_a_common_shift_hides_no_step_of_another_night(series, shift, run):
+    nights = series([1] * run + [1.12] * (70 - run))
+    nights.time_us[:, 35:] *= shift
+    [step] = [step for step in find_steps(nights.timings) if step.kernel == 0]
+    assert (step.run, step.delta_pct) == (run, approx(12, abs=1.5))
