@@ -174,11 +174,11 @@ def test_a_layout_that_gains_medians_and_collectives_is_no_regression(store, gat
 
 def test_a_pass_says_when_most_of_the_time_has_no_baseline(store, gate):
     store_series(store, [1] * 8)
-    run = store_night(store, 8, [*night(8)[:4], gemm("new", us=600, calls=80)])
-    assert "no baseline yet" in gate.check().warnings[0]
-    edit.accept(store, run, "")
-    store_night(store, 9, [*night(9)[:4], gemm("new", us=600, calls=80)])
-    assert gate.check().warnings == ()
+    for number in range(8, 14):
+        store_night(store, number, [*night(number)[:4], gemm("new", us=600, calls=80)])
+    warned = [bool(check.warnings) for check in gate.replay()[8:]]
+    assert warned == [True] * 5 + [False]
+    assert "is not judged" in gate.check(baseline="n08").warnings[0]
 
 
 def test_a_step_long_after_a_pinned_run_names_its_own_commits(store):

@@ -64,10 +64,7 @@ class Baseline:
 
         values = signals.values[:, self.runs]
         count = np.isfinite(values).sum(axis=1)
-        # The rows that have a baseline. A kernel may be as new as the vouched run.
-        self.covers = count >= needed
-        if anchors:
-            self.covers |= (count > 0) & np.isfinite(signals.values[:, self._vouched])
+        self.covers = count >= needed  # the rows that have a baseline
         values[~self.covers] = np.nan
         rows = np.r_[:FIRST_KERNEL, rows[rows >= FIRST_KERNEL]]
         self.noise = np.full(len(values), np.nan)
@@ -117,7 +114,7 @@ class Baseline:
         over = now[..., None] - np.maximum(
             allowed, self._least_slowest[rows, None, None]
         )
-        over_known = ranked(np.sort(over), np.minimum(np.isfinite(over).sum(2) - 1, 1))
+        over_known = np.sort(over)[..., min(1, len(self.runs) - 1)]
 
         if len(self._witnesses):
             unlike = is_kernel & (np.isfinite(earlier).cumsum(axis=2) > SIMILAR)

@@ -6,7 +6,14 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rooflinedb.analysis.compare.pairs import launches_differ
-from rooflinedb.analysis.detection import Alarm, Judgement, Step, find_steps, replay
+from rooflinedb.analysis.detection import (
+    MIN_HISTORY,
+    Alarm,
+    Judgement,
+    Step,
+    find_steps,
+    replay,
+)
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.formatting import percent
@@ -238,8 +245,8 @@ def _incomplete_warning(run: Run) -> str:
 def _unjudged_warning(run: Run, unjudged_pct: float) -> str:
     return (
         f"{percent(unjudged_pct)} of the time of {run.label} is in kernels that have "
-        "no baseline yet, so their speed is not judged. Accept their first run to "
-        "make it one."
+        f"fewer than {MIN_HISTORY} runs in the baseline, so their speed is not judged. "
+        "`rooflinedb compare` holds them against any one run."
     )
 
 

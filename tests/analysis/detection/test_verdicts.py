@@ -233,9 +233,3 @@ def test_a_replay_does_not_suspect_what_only_later_runs_show(series):
     nights = series(levels)
     replayed = [night.verdict for night in replay(nights.timings)[30:]]
     assert replayed == ["pass"] * 4 + ["regression"] * 4
-
-
-def test_a_new_kernel_has_a_baseline_from_its_accepted_run_on(series):
-    nights = series([np.nan] * 20 + [1] * 2 + [1.5] * 2, accepted=[20])
-    assert verdicts(nights)[21:] == ["pass", "suspect", "regression"]
-    assert judge(nights.timings, reference=20).verdict == "regression"
