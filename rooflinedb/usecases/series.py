@@ -7,7 +7,7 @@ from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.series.history import History, history_of
 from rooflinedb.analysis.series.shifts import Changes, changes_in
-from rooflinedb.analysis.series.thinning import spare_runs
+from rooflinedb.analysis.series.thinning import around, spare_runs
 from rooflinedb.analysis.series.tracks import Night, Series, States
 from rooflinedb.defaults import MIN_CHANGE_PCT
 from rooflinedb.errors import RunError
@@ -137,6 +137,6 @@ def prunable(
     runs = runs_of(store, line)
     if len(runs) <= keep:
         return []
-    found = changes_among(runs, StoredSource(store), min_change_pct).changes
-    landmarks = {run.label for change in found for run in change.runs}
+    found = changes_among(runs, StoredSource(store), min_change_pct)
+    landmarks = {run.label for one in found.changes for run in around(one, found.runs)}
     return spare_runs(runs, landmarks, keep, every_days)

@@ -48,4 +48,12 @@ def test_pruning_keeps_both_sides_of_a_change_and_annotated_runs(store):
     edit.exclude(store, runs[3], "")
     edit.delete(store, series.prunable(store, Line(), keep=3, every_days=7))
     left = [int(run.label[1:]) for run in series.runs_of(store, Line())]
-    assert left == [0, 3, 7, 9, 10, 14, 17, 18, 19]
+    assert left == [0, 3, 7, 8, 9, 10, 11, 12, 14, 17, 18, 19]
+
+
+def test_a_short_regression_outlives_pruning_which_then_has_no_more_to_do(store):
+    store_series(store, [1] * 22 + [1.3] * 5 + [1] * 20)
+    edit.delete(store, series.prunable(store, Line(), keep=3, every_days=7))
+    found = series.changes(store, Line()).changes
+    assert sorted(change.run for change in found) == ["n22", "n27"]
+    assert series.prunable(store, Line(), keep=3, every_days=7) == []

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
+from rooflinedb.analysis.detection.changepoints import LASTING
+from rooflinedb.analysis.series.shifts import Change
 from rooflinedb.records import Run
 
 
@@ -22,3 +24,12 @@ def spare_runs(
         if run.excluded is None:
             periods.add(period)
     return spare
+
+
+def around(change: Change, runs: Sequence[Run]) -> list[Run]:
+    """As many runs on each side of a change as it takes to find it again."""
+    before, after = map(runs.index, change.runs)
+    return [
+        *runs[max(before + 1 - LASTING, 0) : before + 1],
+        *runs[after : after + LASTING],
+    ]
