@@ -21,6 +21,7 @@ from rooflinedb.store.analyses import Packed, save_packed
 from rooflinedb.store.kernels import KnownIds
 from rooflinedb.store.profiles import load_profile_of
 from rooflinedb.store.runs import Where, find_runs, labels_like
+from rooflinedb.text import listing
 from rooflinedb.usecases.profiles import (
     find_profile,
     low_ceilings,
@@ -140,6 +141,8 @@ def ingest(
     ids = dict(known or {})  # a copy, since new ids hold only once they are committed
     with store.reading() if dry_run else store.writing(create=True) as connection:
         status, run = _place(connection, packed.run, tags, overwrite)
+        if status == "replaced":
+            warnings = [*warnings, *_lost(_stored_as(connection, run), run, tags)]
         if status == "unchanged":
             warnings = [*outdated(load_profile_of(connection, run), packed.profile)]
         elif not dry_run:
@@ -184,6 +187,22 @@ def _place(
             "them with `rooflinedb tag`."
         )
     return "unchanged", old
+
+
+def _stored_as(connection: Connection, run: Run) -> Run:
+    where = Where(model=run.model, hardware=run.hardware, label=run.label)
+    return find_runs(connection, where)[0]
+
+
+def _lost(old: Run, new: Run, given: Tags) -> Iterator[str]:
+    """A warning of what the replaced run had, and this command did not give again."""
+    names = ("commit", "branch", "steps", "suite")
+    lost = [name for name in names if getattr(old, name) and not getattr(new, name)]
+    lost += [f"tag {name}" for name in old.tags if name not in new.tags]
+    if given.date is None and abs(new.date - old.date).days:
+        lost.append(f"date ({old.date:%Y-%m-%d})")
+    if lost:
+        yield f"It lost the earlier {listing(lost)}. `rooflinedb tag` sets them again."
 
 
 def _same_tags(old: Run, new: Run, given: Tags) -> bool:

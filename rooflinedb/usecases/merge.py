@@ -20,6 +20,8 @@ from rooflinedb.store.runs import Where, find_runs, load_aliases, save_alias, sa
 from rooflinedb.text import listing
 from rooflinedb.usecases.compare import with_alias
 
+_JOINED = ("commit", "branch", "date", "steps", "suite", "accepted", "excluded")
+
 # Wraps a long loop, for a caller that wants to show its progress.
 Progress = Callable[[Sequence[Run]], Iterable[Run]]
 
@@ -118,11 +120,7 @@ def _merge_run(
 def _joined(ours: Run, theirs: Run) -> tuple[Run, list[str]]:
     """Our run with what only theirs says about it, and where the two disagree."""
     mine, other = (
-        {
-            name: getattr(run, name)
-            for name in ("commit", "branch", "date", "accepted", "excluded")
-        }
-        for run in (ours, theirs)
+        {name: getattr(run, name) for name in _JOINED} for run in (ours, theirs)
     )
     differing = [
         n for n, v in mine.items() if None not in (v, other[n]) and v != other[n]

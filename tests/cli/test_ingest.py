@@ -139,6 +139,13 @@ def test_a_measured_machine_stays_one_series(cli):
     assert (profile["bandwidth"], profile["cache_bandwidth"]) == (3.35, {"l2": 5})
 
 
+def test_replace_names_the_tags_that_it_loses(bare_cli):
+    command = ("ingest", report(), *H100, "--run", "n1", "--replace")
+    tagged = (*command, "--commit", "abc", "--tag", "rocm=7", "--date", "2020-01-02")
+    assert "lost" not in bare_cli(*tagged).err + bare_cli(*tagged).err
+    assert "earlier commit, tag rocm, date (2020-01-02)" in bare_cli(*command).err
+
+
 def test_replace_without_a_label_says_that_the_old_run_stays(bare_cli):
     options = (*H100, "--commit", "abc123", "--replace")
     for _ in range(2):

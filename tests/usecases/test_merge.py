@@ -34,6 +34,14 @@ def test_a_merge_adds_annotations_and_names_disagreements(store):
     assert (ours.excluded, ours.tags) == ("noisy", {"rocm": "6", "host": "a"})
 
 
+def test_a_merge_brings_the_steps_and_names_a_suite(store):
+    store_series(store, [1])
+    store_series(theirs := Store("theirs.sqlite"), [1], steps=2, suite=True)
+    [conflict] = merge.merge(store, theirs).conflicts
+    assert "differs in suite" in conflict
+    assert [run.steps for run in list_runs(store, Where())] == [2]
+
+
 def test_another_report_under_the_same_label(store):
     store_series(store, [1])
     with (theirs := Store("theirs.sqlite")).writing(create=True) as connection:
