@@ -1,6 +1,6 @@
 """The nightly gate: picks the runs to judge, and the runs to judge them against."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
@@ -21,9 +21,6 @@ _BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
 _STAND_INS = 20  # main's first runs, for a branch that is older than they are
 _SAMPLED = 10  # runs from the start of the older history, and as many across it
 _TRACED = 365  # at least so many runs are read in full once something is overdue
-_PIN_OVERRULES = (
-    "Accepting a run has no effect on a pinned baseline. To allow its level, pin it."
-)
 
 
 @dataclass(frozen=True)
@@ -120,11 +117,11 @@ class Gate:
         history = [run for run in self._ending_in(pinned) if run.id != judged.id]
         # A run from before the pinned one cannot confirm a regression.
         since = [run for run in earlier if run.place() > pinned.place()]
-        recent = self.window + detection.HISTORY
-        check = self._last_against(history, [*since, judged], recent, source)
-        if check.findings and any(r.accepted is not None for r in [*since, judged]):
-            return replace(check, warnings=(_PIN_OVERRULES, *check.warnings))
-        return check
+        later, recent = [*since, judged], self.window + detection.HISTORY
+        [check] = self._against(history, later[-recent:], source)
+        if check.findings and len(later) > recent:  # they may have begun earlier
+            [check] = self._against(history, later, source)
+        return replace(check, warnings=(*_unheeded(check, later), *check.warnings))
 
     def _against_main(self, runs: list[Run], main: Line, source: StoredSource) -> Check:
         judged, warnings = runs[-1], []
@@ -143,12 +140,10 @@ class Gate:
             )
             return Check(judged, "no_baseline", None, (), (hint,))
 
-        accepted = [i for i, run in enumerate(runs[:-1]) if run.accepted is not None]
-        start = accepted[-1] + 1 if accepted else 0
-        level = [*history, *runs[:start][-1:]]  # the branch may have accepted its own
-        check = self._last_against(level, runs[start:], _BRANCH_RUNS, source)
+        [check] = self._against(history, runs[-_BRANCH_RUNS:], source)
         if judged.accepted is not None:
             check = replace(check, verdict="pass", findings=())
+        warnings += [*_unheeded(check, runs), *_maybe_older(check, runs)]
         slow = self.judge(history[-1], None, source).findings
         if slow:
             warnings.append(
@@ -156,15 +151,6 @@ class Gate:
                 "it is, this run is held against that slower level."
             )
         return replace(check, warnings=(*warnings, *check.warnings))
-
-    def _last_against(
-        self, history: list[Run], runs: list[Run], recent: int, source: StoredSource
-    ) -> Check:
-        """The `recent` runs tell if the last is slow, and all of them since when."""
-        [check] = self._against(history, runs[-recent:], source)
-        if check.findings and len(runs) > recent:
-            [check] = self._against(history, runs, source)
-        return check
 
     def _against(
         self, history: list[Run], runs: list[Run], source: StoredSource, last: int = 1
@@ -195,6 +181,26 @@ def _pinned(connection: Connection, text: str | None, judged: Run) -> Run | None
     if not text:
         return None
     return resolve(connection, text, scope(judged.model, judged.hardware))
+
+
+def _unheeded(check: Check, runs: Sequence[Run]) -> Iterator[str]:
+    """A warning for a user who has accepted a run, and still sees it fail."""
+    accepted = [run for run in runs if run.accepted is not None]
+    if check.findings and accepted:
+        yield (
+            f"{accepted[-1].label} is accepted, but sets no level on a branch or "
+            "against a pinned run. To judge against it, pin it with --baseline."
+        )
+
+
+def _maybe_older(check: Check, branch: Sequence[Run]) -> Iterator[str]:
+    """A branch's older runs cannot be held against today's main, so are not read."""
+    first = branch[-_BRANCH_RUNS:][0]
+    if first is not branch[0] and any(f.since == first.label for f in check.findings):
+        yield (
+            f"The slowdown may be older than {first.label}, the first run that was "
+            "read. `rooflinedb changes --branch` finds its commits."
+        )
 
 
 def _up_to(runs: Sequence[Run], last: Run) -> list[Run]:

@@ -189,9 +189,13 @@ def test_a_step_long_after_a_pinned_run_names_its_own_commits(store):
     assert "pin it" in check.warnings[0]
 
 
-def test_a_long_branch_names_its_own_commits_and_keeps_its_acceptance(store, gate):
+def test_a_long_branch_names_its_own_commits_or_says_that_it_cannot(store, gate):
     store_series(store, [1] * 8, branch="main")
-    runs = store_series(store, [1] * 2 + [1.3] * 8 + [1.7] * 2, 8, branch="release")
-    assert [run.label for run in gate.check("n17").findings[0].runs] == ["n09", "n10"]
+    runs = store_series(store, [1] * 2 + [1.3] * 8, 8, branch="release")
+    early = gate.check("n12")
+    assert [run.label for run in early.findings[0].runs] == ["n09", "n10"]
+    assert early.warnings == ()
     edit.accept(store, runs[2], "")
-    assert [gate.check(run).verdict for run in ("n17", "n19")] == ["pass", "regression"]
+    unheeded, older = gate.check("n17").warnings
+    assert unheeded.startswith("n10 is accepted") and "older than n13" in older
+    assert gate.check("n17", baseline="n10").verdict == "pass"

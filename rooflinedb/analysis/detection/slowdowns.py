@@ -110,10 +110,16 @@ class Slowdown:
     def _lead(self) -> dict[int, float]:
         """The rise of each of the last runs before the onset."""
         runs = self.baseline.latest(self.row)
-        previous = self.onset - 1  # after a pinned baseline, it is none of its runs
-        was_timed = np.isfinite(self.baseline.signals.values[self.row, previous])
-        if previous >= self.baseline.end and was_timed:
-            runs.append(previous)
+        # Runs lie between a pinned baseline and the onset. If they were mostly slow
+        # too, the onset is only the end of a dip, and the step is not known.
+        between = np.arange(self.baseline.end, self.onset)[-PATIENCE:]
+        times = self.baseline.signals.values[self.row, between]
+        if timed := between[np.isfinite(times)].tolist():
+            usual = statistics.median(self._rises_in(timed).values())
+            runs += timed[-1:] if usual < self.rises[-1, 0] / 2 else []
+        return self._rises_in(runs)
+
+    def _rises_in(self, runs: list[int]) -> dict[int, float]:
         excess = self.baseline.excess(np.array([self.row]), np.array(runs))
         return dict(zip(runs, excess.over_median[0], strict=True))
 

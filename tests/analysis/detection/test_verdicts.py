@@ -233,3 +233,9 @@ def test_a_replay_does_not_suspect_what_only_later_runs_show(series):
     nights = series(levels)
     replayed = [night.verdict for night in replay(nights.timings)[30:]]
     assert replayed == ["pass"] * 4 + ["regression"] * 4
+
+
+def test_a_dip_after_a_pinned_run_is_not_blamed_for_an_older_step(series):
+    nights = series([1] * 22 + [1.3] * 12 + [1] * 3 + [1.3] * 4)
+    [alarm] = judge(nights.timings, reference=19).alarms
+    assert (alarm.before, alarm.since) == (19, 37)
