@@ -172,6 +172,13 @@ def test_a_layout_that_gains_medians_and_collectives_is_no_regression(store, gat
     assert series.changes(store, Line()).changes == ()
 
 
+def test_one_stalled_call_in_the_first_run_with_medians_is_no_regression(store, gate):
+    store_series(store, [1] * 10)
+    store_night(store, 10, night(10, 2, median_us=100))
+    store_night(store, 11, night(11, median_us=100))
+    assert [gate.check(run).verdict for run in ("n10", "n11")] == ["pass", "pass"]
+
+
 def test_a_pass_says_when_most_of_the_time_has_no_baseline(store, gate):
     store_series(store, [1] * 8)
     for number in range(8, 14):

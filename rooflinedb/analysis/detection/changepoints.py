@@ -48,8 +48,9 @@ def find_steps(timings: Timings, min_change_pct: float = MIN_CHANGE_PCT) -> list
         levels = _merge(net[row], _lasting(net[row], segments), noise[row])
         for before, after in pairwise(levels):
             old, new = before[-NEARBY:], after[:NEARBY]
-            if row >= FIRST_KERNEL:
-                old, new = _between_shifts(old, new, shifts)
+            near = _between_shifts(old, new, shifts if row >= FIRST_KERNEL else [])
+            if _separation(*(net[row, runs] for runs in near), noise[row]) >= CLEAR:
+                old, new = near
             move = _move(net[row], old, new)
             explained = SENSITIVITY * abs(_move(signals.shift, old, new))
             if row >= FIRST_KERNEL and abs(move) <= explained:

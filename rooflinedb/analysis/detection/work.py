@@ -10,7 +10,7 @@ from rooflinedb.analysis.detection.timings import Bools, Floats, Timings
 USUAL_RUNS = 30  # the runs whose median says how much work is usual
 LOST_CALLS = 0.2  # a run is incomplete if it lacks this share of the usual calls
 LOST_TIME = 0.05  # and this share of the usual kernel time
-NEW_TIME = 0.01  # unless new kernels take this share of its time
+REPLACED = 0.1  # unless new kernels take this share of the time that it lacks
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,9 @@ def track_work(timings: Timings) -> Work:
         recent = slice(max(run - USUAL_RUNS, usual_since), run + 1)
         lacks_work = _lacks_work(totals[:, recent], steps[recent])
         # Ops that were fused leave a new kernel behind, and a job that died does not.
-        is_fused = new_us[run] - new_us[last] > NEW_TIME * totals[1, run]
+        # Where shapes differ every night, much is always new.
+        lost_us = totals[1, last] - totals[1, run]
+        is_fused = new_us[run] - 2 * new_us[last] > REPLACED * abs(lost_us)
         if run in timings.accepted or (lacks_work and is_fused):
             usual_since = run
         else:

@@ -168,10 +168,11 @@ def _typical_us(median_us: Floats, otherwise_us: Floats) -> Floats:
 def _as_medians(mean_us: Floats, median_us: Floats) -> Floats:
     """[kernel, run] Means, scaled by each kernel's usual median over its mean.
 
-    A report's layout may gain or lose the medians, and that is no change in speed.
+    A new layout may bring medians, and that is no slowdown. The means are never
+    lowered, as one stalled call would then make all earlier runs look fast.
     """
     skew = median(median_us / np.where(mean_us > 0, mean_us, np.nan))
-    return mean_us * np.nan_to_num(skew, nan=1)[:, None]
+    return mean_us * np.fmax(skew, 1)[:, None]
 
 
 def _collective_us(run: Run) -> float:

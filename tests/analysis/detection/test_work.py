@@ -65,10 +65,25 @@ def test_fused_ops_are_no_dead_job_and_what_follows_is_judged(series):
     nights.time_us[20:38, 20:] = np.nan
     nights.time_us[38, :20] = np.nan  # the fused kernel
     nights.time_us[39, :32] = np.nan
-    nights.calls[39] = 100
+    nights.calls[38:] = 100
     assert incomplete(nights) == []
     assert [(step.cause, step.run) for step in find_steps(nights.timings)] == [
         ("new_kernels", 20),
         ("new_kernels", 32),
     ]
     assert replay(nights.timings)[33].verdict == "regression"
+
+
+def test_a_job_that_dies_of_a_small_new_op_is_incomplete(series):
+    nights = series([1] * 45)
+    die_early(nights)
+    nights.time_us[1, :20] = np.nan
+    assert incomplete(nights) == list(range(20, 32))
+
+
+def test_longer_shapes_of_one_night_are_no_fusion(series):
+    nights = series([1] * 45)
+    die_early(nights)
+    nights.other_us[:] = 30_000
+    nights.other_us[20] = 40_000
+    assert 20 in incomplete(nights)
