@@ -115,11 +115,11 @@ class Comparison(Result):
     @property
     def suite_speedup(self) -> float | None:
         """Between alike suites, whose sums mean nothing: the pairs' geometric mean."""
-        is_suite = self.before.run.suite or self.after.run.suite
-        if not (is_suite and (self.same_workload or self.is_subset)):
+        if not (self.before.run.suite or self.after.run.suite):
             return None
         speedups = [pair.speedup for pair in self.pairs if pair.speedup]
-        return geometric_mean(speedups) if speedups else None
+        fewer = min(len(self.before.kernels), len(self.after.kernels))
+        return geometric_mean(speedups) if len(speedups) >= fewer / 2 > 0 else None
 
     @property
     def suite_delta_pct(self) -> float | None:
@@ -324,7 +324,7 @@ class Comparison(Result):
                 "One run has only a part of the other's kernels. The shared ones can "
                 "be compared; the totals are no speed-up or slowdown."
             )
-        elif not self.same_workload:
+        elif not (self.same_workload or self.suite_speedup):
             yield (
                 "These look like different workloads: "
                 f"{percent(self.matched_time_pct)} of the time is in kernels that do "

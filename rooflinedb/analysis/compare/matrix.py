@@ -36,11 +36,19 @@ class Cell(Result):
     def speedup(self) -> Public[float | None]:
         """Of the whole kernel time, for equal work; None between unlike workloads."""
         found = self.comparison
+        if found and found.suite_speedup:
+            return found.suite_speedup
         if not (found and found.same_workload):
             return None
-        if found.may_lack_kernels and not found.suite_speedup:
+        if found.may_lack_kernels:
             return _more_modest(_speedup(found.whole), _speedup(found.shared))
-        return found.suite_speedup or _speedup(found.whole)
+        return _speedup(found.whole)
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether it did the same work, and still has no speed-up."""
+        found = self.comparison
+        return bool(found and found.same_workload and not self.speedup)
 
     @property
     def wall_speedup(self) -> Public[float | None]:

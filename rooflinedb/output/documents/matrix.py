@@ -28,7 +28,7 @@ from rooflinedb.output.model import (
     Table,
     Unit,
 )
-from rooflinedb.text import counted
+from rooflinedb.text import counted, listing
 
 # Two runs cannot show night-to-night noise, so a smaller lead names no winner.
 _TIE = 1.02
@@ -84,14 +84,19 @@ def _winners(cells: Sequence[Cell], reference: str) -> _Winners:
         (best, name), (second, _), *_ = sorted([*ranked, (1, reference)], reverse=True)
         return name if best > second * _TIE else None
 
+    by_kernels = winner({cell.run.hardware: cell.speedup for cell in cells})
     return _Winners(
-        winner({cell.run.hardware: cell.speedup for cell in cells}),
+        None if any(cell.is_undecided for cell in cells) else by_kernels,
         winner({cell.run.hardware: cell.wall_speedup for cell in cells}),
     )
 
 
 def _answer(matrix: Matrix, winners: dict[str, _Winners]) -> Iterator[str]:
-    if not matrix.overall:
+    undecided = [cell.run for cell in matrix.cells if cell.is_undecided]
+    if undecided:
+        names = listing((f"{run.model}@{run.hardware}" for run in undecided), 3)
+        yield f"Against {matrix.reference}, {names} may win or lose: see the warnings."
+    elif not matrix.overall:
         yield (
             f"{counted(len(matrix.cells), 'latest run')}, but no model did the same "
             f"work on {matrix.reference} and on another accelerator, so there are no "

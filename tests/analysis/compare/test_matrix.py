@@ -80,3 +80,17 @@ def test_a_subset_wins_only_as_far_as_is_certain(us, compute_us, speedup, words)
     cell = tabulate([full, part], "lab", {}).cells[1]
     assert cell.speedup == speedup
     assert "lab spends 200 µs" in cell.warnings[0] and words in cell.warnings[0]
+
+
+def test_an_undecided_accelerator_leaves_its_model_without_a_winner():
+    third = replace(LAB, name="third")
+    runs = [
+        analysed([gemm(us=30), gemm(k=64, us=20)]),
+        analysed([gemm(us=40)], profile=OTHER),
+        analysed([gemm(us=60), gemm(k=64, us=40)], profile=third),
+    ]
+    document = matrix_document(tabulate(runs, "lab", {}))
+    assert "@other may win or lose" in document.answer[0]
+    table = document.sections[0]
+    [fastest] = [column for column in table.columns if column.title == "Fastest by"]
+    assert not any(map(fastest.value, table.rows))

@@ -87,3 +87,11 @@ def test_a_suite_leads_with_the_mean_of_its_benchmarks_and_not_their_sum():
 def test_unrelated_suites_get_no_verdict():
     sides = (analysed(kernels(names), tags={"suite": True}) for names in ("abc", "axy"))
     assert "no verdict on speed" in story(compare(*sides, {}))[0]
+
+
+def test_suites_are_alike_by_their_benchmarks_and_not_their_time():
+    sides = (
+        analysed(kernels("abc", us) + kernels(long, 1e6), tags={"suite": True})
+        for us, long in ((10, "x"), (12, "y"))
+    )
+    assert "changed by +20.0%" in story(compare(*sides, {}))[0]
