@@ -48,9 +48,10 @@ def find_steps(timings: Timings, min_change_pct: float = MIN_CHANGE_PCT) -> list
         levels = _merge(net[row], _lasting(net[row], segments), noise[row])
         for before, after in pairwise(levels):
             old, new = before[-NEARBY:], after[:NEARBY]
-            near = _between_shifts(old, new, shifts if row >= FIRST_KERNEL else [])
-            if _separation(*(net[row, runs] for runs in near), noise[row]) >= CLEAR:
-                old, new = near
+            if row >= FIRST_KERNEL:
+                early, late = _between_shifts(old, new, shifts)
+                if _separation(net[row, early], net[row, late], noise[row]) >= CLEAR:
+                    old, new = early, late
             move = _move(net[row], old, new)
             explained = SENSITIVITY * abs(_move(signals.shift, old, new))
             if row >= FIRST_KERNEL and abs(move) <= explained:

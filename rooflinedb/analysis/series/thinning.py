@@ -12,7 +12,7 @@ def spare_runs(
 ) -> list[Run]:
     """All but the newest, the first of each period, the annotated and the landmarks.
 
-    Periods follow the calendar, so thinning twice removes nothing more.
+    Periods follow the calendar, so thinning again keeps the same run of each.
     """
     periods = set()
     spare = []
