@@ -100,11 +100,12 @@ class Comparison(Result):
         is_later = self.candidate_matched_pct < self.baseline_matched_pct
         return "candidate" if is_later else "baseline"
 
-    @property
+    @cached_property
     def surplus(self) -> list[Kernel]:
-        """That side's unmatched kernels."""
+        """That side's unmatched kernels, the heaviest first."""
         unmatched = (pair for pair in self.pairs if not pair.same_work)
-        return list(filter(None, map(attrgetter(self.has_more), unmatched)))
+        kernels = filter(None, map(attrgetter(self.has_more), unmatched))
+        return sorted(kernels, key=lambda kernel: -kernel.total_us)
 
     @property
     def may_lack_kernels(self) -> bool:
@@ -112,7 +113,7 @@ class Comparison(Result):
         run = (self.before if self.has_more == "candidate" else self.after).run
         return self.is_subset and not (run.timeline and _explained(run) >= _EXPLAINED)
 
-    @property
+    @cached_property
     def suite_speedup(self) -> float | None:
         """Between alike suites, whose sums mean nothing: the pairs' geometric mean."""
         if not (self.before.run.suite or self.after.run.suite):

@@ -46,9 +46,10 @@ class Cell(Result):
 
     @property
     def is_undecided(self) -> bool:
-        """Whether it did the same work, and still has no speed-up."""
+        """Whether kernels that one report may lack decide who wins."""
         found = self.comparison
-        return bool(found and found.same_workload and not self.speedup)
+        is_doubted = found and found.same_workload and found.may_lack_kernels
+        return bool(is_doubted and not self.speedup)
 
     @property
     def wall_speedup(self) -> Public[float | None]:
@@ -150,7 +151,6 @@ def _surplus(found: Comparison) -> Iterator[str]:
     if not (found.is_subset and found.same_workload) or found.suite_speedup:
         return
     run = (found.after if found.has_more == "candidate" else found.before).run
-    largest = max(found.surplus, key=lambda kernel: kernel.total_us)
     verdict = "That counts in the speed-up."
     if found.may_lack_kernels:
         whole, shared = (factor(_speedup(part)) for part in (found.whole, found.shared))
@@ -160,7 +160,7 @@ def _surplus(found: Comparison) -> Iterator[str]:
         )
     yield (
         f"{run.hardware} spends {duration(time_of(found.surplus))} in kernels that the "
-        f"other run lacks, most in {shorten(largest.op, 48)}. {verdict}"
+        f"other run lacks, most in {shorten(found.surplus[0].op, 48)}. {verdict}"
     )
 
 

@@ -36,7 +36,9 @@ class Night:
     @property
     def typical_us(self) -> Floats:
         """The median time per call, or else the mean."""
-        return _typical_us(self.median_us, self.total_us / self.calls)
+        return np.where(
+            np.isnan(self.median_us), self.total_us / self.calls, self.median_us
+        )
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ class Series:
         timelines = [run.timeline for run in self.runs]
         median_us, calls, total_us = map(matrix, ("median_us", "calls", "total_us"))
         timings = Timings(
-            typical_us=_typical_us(median_us, _as_medians(total_us / calls, median_us)),
+            typical_us=_filled(median_us, total_us / calls),
             calls=calls,
             total_us=total_us,
             other_us=np.array(
@@ -161,18 +163,17 @@ class Series:
         }
 
 
-def _typical_us(median_us: Floats, otherwise_us: Floats) -> Floats:
-    return np.where(np.isnan(median_us), otherwise_us, median_us)
-
-
-def _as_medians(mean_us: Floats, median_us: Floats) -> Floats:
-    """[kernel, run] Means, scaled by each kernel's usual median over its mean.
+def _filled(median_us: Floats, mean_us: Floats) -> Floats:
+    """[kernel, run] Medians, or else means raised to where the median usually lies.
 
     A new layout may bring medians, and that is no slowdown. The means are never
     lowered, as one stalled call would then make all earlier runs look fast.
     """
+    lacking = np.isnan(median_us) & np.isfinite(mean_us)
+    if not lacking.any():
+        return median_us
     skew = median(median_us / np.where(mean_us > 0, mean_us, np.nan))
-    return mean_us * np.fmax(skew, 1)[:, None]
+    return np.where(lacking, mean_us * np.fmax(skew, 1)[:, None], median_us)
 
 
 def _collective_us(run: Run) -> float:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 
 from rooflinedb.analysis.compare.comparison import Comparison, Part
 from rooflinedb.analysis.compare.pairs import Pair
@@ -91,7 +90,7 @@ def _surplus(found: Comparison) -> str:
 
 
 def _with_surplus(found: Comparison) -> str:
-    largest = brief(max(found.surplus, key=attrgetter("total_us")))
+    largest = brief(found.surplus[0])
     return (
         f"With the {found.has_more}'s own kernels (largest: {largest}), kernel time "
         f"reads {_span(found.whole)}."

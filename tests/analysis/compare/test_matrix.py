@@ -94,3 +94,8 @@ def test_an_undecided_accelerator_leaves_its_model_without_a_winner():
     table = document.sections[0]
     [fastest] = [column for column in table.columns if column.title == "Fastest by"]
     assert not any(map(fastest.value, table.rows))
+
+
+def test_a_run_without_time_is_not_called_undecided():
+    runs = [run("small", LAB, 20), run("small", OTHER, 0)]
+    assert not tabulate(runs, "lab", {}).cells[1].is_undecided
