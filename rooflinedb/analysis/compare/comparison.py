@@ -17,10 +17,10 @@ from rooflinedb.analysis.compare.fairness import (
     unlike_work,
 )
 from rooflinedb.analysis.compare.matching import match
+from rooflinedb.analysis.compare.overlap import Overlap
 from rooflinedb.analysis.compare.pairs import Judge, Pair
 from rooflinedb.analysis.compare.replays import by_gpu_kernels
 from rooflinedb.analysis.compare.wrappers import pooled_like
-from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.modules import share_in_modules
 from rooflinedb.analysis.opmodels.names import Aliases
 from rooflinedb.analysis.pooling import grouped
@@ -33,11 +33,6 @@ from rooflinedb.records import Public, Result, Run, to_frame
 if TYPE_CHECKING:
     import pandas as pd
 
-# With less of the time matched, the runs are taken for different workloads.
-SAME_WORKLOAD_PCT = 50
-# One run is a subset of another if this much of its time is matched, and less than
-# that much of the other's.
-_SUBSET_PCT, _SUPERSET_PCT = 99, 98
 # Kernels that add up to less of a timeline's computation leave it unexplained.
 _EXPLAINED = 0.9
 
@@ -83,35 +78,18 @@ class Comparison(Result):
         """Whether the runs are on different hardware."""
         return self.before.run.hardware != self.after.run.hardware
 
-    @property
-    def same_workload(self) -> bool:
-        """Whether enough of the time is matched for the totals to be compared."""
-        return self.matched_time_pct >= SAME_WORKLOAD_PCT
-
-    @property
-    def is_subset(self) -> bool:
-        """Whether one run has all of the other's kernels, and some more."""
-        less, more = sorted((self.baseline_matched_pct, self.candidate_matched_pct))
-        return more >= _SUBSET_PCT and less < _SUPERSET_PCT
-
-    @property
-    def has_more(self) -> str:
-        """The side with more unmatched time: `baseline` or `candidate`."""
-        is_later = self.candidate_matched_pct < self.baseline_matched_pct
-        return "candidate" if is_later else "baseline"
-
     @cached_property
-    def surplus(self) -> list[Kernel]:
-        """That side's unmatched kernels, the heaviest first."""
-        unmatched = (pair for pair in self.pairs if not pair.same_work)
-        kernels = filter(None, map(attrgetter(self.has_more), unmatched))
-        return sorted(kernels, key=lambda kernel: -kernel.total_us)
+    def overlap(self) -> Overlap:
+        """How much of their work the runs share."""
+        return Overlap(self.pairs)
 
     @property
     def may_lack_kernels(self) -> bool:
         """Whether it is a subset, and no timeline shows the smaller run to be whole."""
-        run = (self.before if self.has_more == "candidate" else self.after).run
-        return self.is_subset and not (run.timeline and _explained(run) >= _EXPLAINED)
+        run = (self.before if self.overlap.has_more == "candidate" else self.after).run
+        return self.overlap.is_subset and not (
+            run.timeline and _explained(run) >= _EXPLAINED
+        )
 
     @cached_property
     def suite_speedup(self) -> float | None:
@@ -140,7 +118,7 @@ class Comparison(Result):
     def unequal_work(self) -> bool:
         """The same workload, profiled for another number of steps."""
         is_equal = math.isclose(self.call_ratio or 1, 1, rel_tol=0.01)
-        return (self.same_workload or self.is_subset) and not is_equal
+        return (self.overlap.same_workload or self.overlap.is_subset) and not is_equal
 
     def effect_us(self, part: Pair | Part) -> float:
         """The change that matters: for equal work, where the work is unequal."""
@@ -174,24 +152,20 @@ class Comparison(Result):
             return None
         return share(self.whole.equal_work_delta_us, self.whole.baseline_us)
 
-    @cached_property
+    @property
     def baseline_matched_pct(self) -> Public[float]:
         """The share of the baseline's time in pairs that do the same work."""
-        return _matched_pct(
-            [(p.baseline, p.same_work) for p in self.pairs if p.baseline]
-        )
+        return self.overlap.baseline_pct
 
-    @cached_property
+    @property
     def candidate_matched_pct(self) -> Public[float]:
         """The share of the candidate's time in pairs that do the same work."""
-        return _matched_pct(
-            [(p.candidate, p.same_work) for p in self.pairs if p.candidate]
-        )
+        return self.overlap.candidate_pct
 
     @property
     def matched_time_pct(self) -> Public[float]:
         """The smaller of the two matched shares."""
-        return min(self.baseline_matched_pct, self.candidate_matched_pct)
+        return self.overlap.smaller_pct
 
     @cached_property
     def speed_effect_us(self) -> Public[float]:
@@ -320,12 +294,12 @@ class Comparison(Result):
         return sorted(parts, key=lambda part: (-abs(self.effect_us(part)), part.name))
 
     def _caveats(self) -> Iterator[str]:
-        if self.is_subset and not self.same_workload:
+        if self.overlap.is_subset and not self.overlap.same_workload:
             yield (
                 "One run has only a part of the other's kernels. The shared ones can "
                 "be compared; the totals are no speed-up or slowdown."
             )
-        elif not (self.same_workload or self.suite_speedup):
+        elif not (self.overlap.same_workload or self.suite_speedup):
             yield (
                 "These look like different workloads: "
                 f"{percent(self.matched_time_pct)} of the time is in kernels that do "
@@ -337,7 +311,7 @@ class Comparison(Result):
                 "The runs cover different amounts of work: the candidate makes "
                 f"{self.call_ratio:.3g}× the baseline's calls."
             )
-        if self.same_workload:
+        if self.overlap.same_workload:
             yield from unlike_work(self.pairs, self.call_ratio or 1)
         yield from unlike_terms(self.before, self.after, self.pairs)
 
@@ -373,13 +347,6 @@ def compare(
 
     pairs = sorted(unordered.pairs, key=largest_first)
     return replace(unordered, pairs=tuple(pairs), kernels=tuple(pairs))
-
-
-def _matched_pct(kernels: Sequence[tuple[Kernel, bool]]) -> float:
-    whole_us = time_of(kernel for kernel, _ in kernels)
-    if not whole_us:
-        return 100 * sum(matched for _, matched in kernels) / len(kernels)
-    return 100 * time_of(kernel for kernel, matched in kernels if matched) / whole_us
 
 
 def _explained(run: Run) -> float:

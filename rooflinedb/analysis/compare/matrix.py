@@ -38,7 +38,7 @@ class Cell(Result):
         found = self.comparison
         if found and found.suite_speedup:
             return found.suite_speedup
-        if not (found and found.same_workload):
+        if not (found and found.overlap.same_workload):
             return None
         if found.may_lack_kernels:
             return _more_modest(_speedup(found.whole), _speedup(found.shared))
@@ -48,14 +48,14 @@ class Cell(Result):
     def is_undecided(self) -> bool:
         """Whether kernels that one report may lack decide who wins."""
         found = self.comparison
-        is_doubted = found and found.same_workload and found.may_lack_kernels
+        is_doubted = found and found.overlap.same_workload and found.may_lack_kernels
         return bool(is_doubted and not self.speedup)
 
     @property
     def wall_speedup(self) -> Public[float | None]:
         """The same for wall time, which adds idling and exposed communication."""
         found = self.comparison
-        if not (found and found.same_workload and found.wall):
+        if not (found and found.overlap.same_workload and found.wall):
             return None
         if self.run.suite or found.timelines_disagree:
             return None
@@ -148,9 +148,10 @@ def tabulate(latest: Sequence[RunAnalysis], reference: str, aliases: Aliases) ->
 
 def _surplus(found: Comparison) -> Iterator[str]:
     """Kernels that only one accelerator runs are not among the shapes that lose."""
-    if not (found.is_subset and found.same_workload) or found.suite_speedup:
+    overlap = found.overlap
+    if not (overlap.is_subset and overlap.same_workload) or found.suite_speedup:
         return
-    run = (found.after if found.has_more == "candidate" else found.before).run
+    run = (found.after if overlap.has_more == "candidate" else found.before).run
     verdict = "That counts in the speed-up."
     if found.may_lack_kernels:
         whole, shared = (factor(_speedup(part)) for part in (found.whole, found.shared))
@@ -159,8 +160,8 @@ def _surplus(found: Comparison) -> Iterator[str]:
             "timeline shows that the other report is complete."
         )
     yield (
-        f"{run.hardware} spends {duration(time_of(found.surplus))} in kernels that the "
-        f"other run lacks, most in {shorten(found.surplus[0].op, 48)}. {verdict}"
+        f"{run.hardware} spends {duration(time_of(overlap.surplus))} in kernels that "
+        f"the other run lacks, most in {shorten(overlap.surplus[0].op, 48)}. {verdict}"
     )
 
 

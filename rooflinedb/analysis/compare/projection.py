@@ -189,7 +189,7 @@ def _is_same_workload(comparison: Comparison) -> bool:
         for pair in comparison.pairs
         if pair.same_work and all(kernel.input_dims for kernel in pair.sides)
     )
-    return comparison.same_workload and (
+    return comparison.overlap.same_workload and (
         source.model == comparison.candidate.model
         or time_of(shaped) > source.kernel_time_us / 2
     )
@@ -202,10 +202,11 @@ def _has_equal_work(pair: Pair) -> bool:
 def _only_on_the_target(comparisons: Sequence[Comparison]) -> Iterator[str]:
     """A warning if the workload's own run there has kernels that the source lacks."""
     own = next(filter(_is_same_workload, comparisons), None)
-    if own and own.is_subset and own.has_more == "candidate":
+    if own and own.overlap.is_subset and own.overlap.has_more == "candidate":
+        spent = duration(time_of(own.overlap.surplus))
         yield (
-            f"{own.candidate.name} also spends {duration(time_of(own.surplus))} in "
-            "kernels that this run does not have. They are not counted."
+            f"{own.candidate.name} also spends {spent} in kernels that this run does "
+            "not have. They are not counted."
         )
 
 

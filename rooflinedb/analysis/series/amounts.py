@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rooflinedb.analysis.compare.comparison import SAME_WORKLOAD_PCT
+from rooflinedb.analysis.compare.overlap import SAME_WORKLOAD_PCT
 from rooflinedb.analysis.compare.steps import step_ratio
 from rooflinedb.analysis.series.tracks import Series
 

@@ -61,7 +61,7 @@ def comparisons_document(found: Comparisons, links: Links = NO_LINKS) -> Documen
             Unit.CHANGE,
             lambda c: (
                 c.equal_work_delta_pct
-                if c.same_workload and not c.suite_speedup
+                if c.overlap.same_workload and not c.suite_speedup
                 else None
             ),
         ),
@@ -154,8 +154,8 @@ def _names(found: Comparison) -> list[str]:
 def _figures(found: Comparison) -> list[Figure]:
     suffix = ", equal work" if found.unequal_work else ""
     wall = None if found.timelines_disagree else found.wall
-    totals = [found.shared] if found.is_subset else []
-    totals += [p for p in (found.whole, wall) if p and found.same_workload]
+    totals = [found.shared] if found.overlap.is_subset else []
+    totals += [p for p in (found.whole, wall) if p and found.overlap.same_workload]
     changes = {
         part.name.capitalize() + suffix: relative(found, part) for part in totals
     }
@@ -227,7 +227,7 @@ def _parts(
         Column(
             "Change",
             Unit.CHANGE,
-            lambda part: relative(found, part) if found.same_workload else None,
+            lambda part: relative(found, part) if found.overlap.same_workload else None,
             essential=True,
         ),
     ]
@@ -246,7 +246,9 @@ def _parts(
             ),
         ]
         columns += [
-            replace(c, media=Medium.WIDE, extra=True) if found.same_workload else c
+            replace(c, media=Medium.WIDE, extra=True)
+            if found.overlap.same_workload
+            else c
             for c in shares
         ]
     return Table(title, parts, columns, long=True)

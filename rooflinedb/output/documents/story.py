@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from rooflinedb.analysis.compare.comparison import Comparison, Part
+from rooflinedb.analysis.compare.overlap import Overlap
 from rooflinedb.analysis.compare.pairs import Pair
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
@@ -20,17 +21,17 @@ def story(found: Comparison) -> list[str]:
     """The answer in a sentence, and then what explains it."""
     if found.suite_speedup:
         lines = [*_suite(found), *_bounds(found)]
-    elif found.is_subset:
+    elif found.overlap.is_subset:
         shared = [pair for pair in found.pairs if pair.same_work]
         lines = [
-            f"{_shared(found)} {_surplus(found)}",
+            f"{_shared(found)} {_surplus(found.overlap)}",
             *_largest_kernel(found, shared[0]),
             _with_surplus(found),
-            *(_wall(found) if found.same_workload else ()),
+            *(_wall(found) if found.overlap.same_workload else ()),
             *_devices(found),
             *_bounds(found),
         ]
-    elif found.same_workload:
+    elif found.overlap.same_workload:
         lines = [_headline(found), *_wall(found), *_devices(found)]
         if not _is_quiet(found):
             lines += [*_sources(found), *_causes(found)]
@@ -84,16 +85,17 @@ def _shared(found: Comparison) -> str:
     )
 
 
-def _surplus(found: Comparison) -> str:
-    kernels = counted(len(found.surplus), "more kernel")
-    return f"The {found.has_more} has {duration(time_of(found.surplus))} in {kernels}."
+def _surplus(overlap: Overlap) -> str:
+    kernels = counted(len(overlap.surplus), "more kernel")
+    spent = duration(time_of(overlap.surplus))
+    return f"The {overlap.has_more} has {spent} in {kernels}."
 
 
 def _with_surplus(found: Comparison) -> str:
-    largest = brief(found.surplus[0])
+    largest = brief(found.overlap.surplus[0])
     return (
-        f"With the {found.has_more}'s own kernels (largest: {largest}), kernel time "
-        f"reads {_span(found.whole)}."
+        f"With the {found.overlap.has_more}'s own kernels (largest: {largest}), "
+        f"kernel time reads {_span(found.whole)}."
     )
 
 
@@ -129,7 +131,7 @@ def _wall_leads(found: Comparison) -> bool:
         wall is None
         or found.unequal_work
         or found.timelines_disagree
-        or found.is_subset
+        or found.overlap.is_subset
     ):
         return False
     return abs(wall.delta_us) > max(2 * abs(found.delta_us), wall.baseline_us / 20)
