@@ -100,15 +100,31 @@ def shuffled(stretch: Floats, rng: np.random.Generator) -> Iterator[Trial]:
         yield "Shuffled: nights without a false failure", not wrong
 
 
+def pinned(stretch: Floats, rng: np.random.Generator) -> Iterator[Trial]:
+    """Shuffled runs against their first, with a step planted in every fifth row."""
+    time_us = rng.permutation(stretch, axis=1)
+    time_us[::5, 1:] *= 1.25
+    planted = set(range(0, len(time_us), 5))
+    nights = replay(timings_of(time_us, np.ones_like(time_us), suite=True), reference=0)
+    for later in (3, 30):
+        alarms = nights[later - 1].alarms
+        failed = {alarm.kernel for alarm in alarms if alarm.state == "regression"}
+        yield f"Pinned, {later} runs on: no false failure", failed <= planted
+        for row in planted:
+            yield f"Pinned, {later} runs on: +25% caught", row in failed
+
+
 def trials(path: Path, shuffles: int, seed: int) -> Iterator[Trial]:
     """Every chance that one history gives the gate to be right."""
     time_us = pd.read_csv(path).drop(columns=["commit", "date"]).to_numpy(float).T
     yield from as_recorded(time_us)
-    rng = np.random.default_rng(seed)
+    rng, pin_rng = np.random.default_rng(seed), np.random.default_rng(seed + 1)
     for start in range(0, time_us.shape[1] - STRETCH + 1, STRETCH):
         stretch = time_us[:, start : start + STRETCH]
+        stretch = stretch[np.isfinite(stretch).all(axis=1)]
         for _ in range(shuffles):
-            yield from shuffled(stretch[np.isfinite(stretch).all(axis=1)], rng)
+            yield from shuffled(stretch, rng)
+            yield from pinned(stretch, pin_rng)
 
 
 def main() -> None:

@@ -121,7 +121,8 @@ class Gate:
         [check] = self._against(history, later[-recent:], source)
         if check.findings and len(later) > recent:  # they may have begun earlier
             [check] = self._against(history, later, source)
-        return replace(check, warnings=(*_unheeded(check, later), *check.warnings))
+        warnings = [*_unheeded(check, later), *_too_short(check, history)]
+        return replace(check, warnings=(*warnings, *check.warnings))
 
     def _against_main(self, runs: list[Run], main: Line, source: StoredSource) -> Check:
         judged, warnings = runs[-1], []
@@ -190,6 +191,16 @@ def _unheeded(check: Check, runs: Sequence[Run]) -> Iterator[str]:
         yield (
             f"{accepted[-1].label} is accepted, but sets no level on a branch or "
             "against a pinned run. To judge against it, pin it with --baseline."
+        )
+
+
+def _too_short(check: Check, history: Sequence[Run]) -> Iterator[str]:
+    """A warning where the pinned run may only have been a fast one."""
+    if check.findings and len(history) < detection.MIN_HISTORY:
+        yield (
+            "The baseline is too short to show noise, so a noisy kernel can fail "
+            f"falsely. Store {detection.MIN_HISTORY} runs of the commit of "
+            f"{history[-1].label}, and pin the last."
         )
 
 

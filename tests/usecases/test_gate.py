@@ -206,3 +206,10 @@ def test_a_long_branch_names_its_own_commits_or_says_that_it_cannot(store, gate)
     unheeded, older = gate.check("n17").warnings
     assert unheeded.startswith("n10 is accepted") and "older than n13" in older
     assert gate.check("n17", baseline="n10").verdict == "pass"
+
+
+def test_a_finding_against_a_lone_pinned_run_says_that_noise_is_unknown(store, gate):
+    store_series(store, [1] * 5 + [1.5] * 2)
+    assert "too short to show noise" in gate.check(baseline="n00").warnings[0]
+    assert gate.check(baseline="n04").warnings == ()
+    assert gate.check("n03", baseline="n00").warnings == ()

@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rooflinedb.analysis.detection.baseline import RAISED, Baseline
+from rooflinedb.analysis.detection.baseline import (
+    HISTORY,
+    MIN_HISTORY,
+    RAISED,
+    Baseline,
+)
 from rooflinedb.analysis.detection.findings import Alarm, Effect
 from rooflinedb.analysis.detection.robust import median
 from rooflinedb.analysis.detection.signals import FIRST_KERNEL, Signals
@@ -41,6 +46,7 @@ REGRESSION = (
 BURST = 2  # so few runs may be a burst of a known slow mode
 RECOVERY = 3  # so many normal runs in a row end a slowdown
 TRIAL = 5  # and so does more than one normal run for every so many slow ones
+LUCK = 8  # mean falls from run to run, by which a short baseline may be too fast
 PATIENCE = 12  # the runs that a rule may take, as a kernel may be missing from some
 
 
@@ -67,6 +73,19 @@ class Slowdown:
     def is_known(self, run: int) -> bool:
         """Whether that run showed it. A replay knows more, from the runs after it."""
         return self.is_confirmed(run) or (self.suspected and run in self.runs[:TRIAL])
+
+    def may_be_luck(self, run: int) -> bool:
+        """Whether a baseline too short to show noise may only have been a fast one.
+
+        The runs since then show the noise by their falls, as a rise may be a step.
+        """
+        if len(self.baseline.runs) >= MIN_HISTORY:
+            return False
+        times = self.baseline.signals.values[self.row, : run + 1][-HISTORY:]
+        rise = self.rises[-1, run - self.onset]
+        level = times[-1] - rise  # a fall below it is an improvement
+        moves = np.diff(np.maximum(times[np.isfinite(times)], level))
+        return bool(rise * len(moves) < LUCK * -moves[moves < 0].sum())
 
     def repeats(self, run: int, baseline: Baseline) -> bool:
         """Whether a slowdown from that run on would only be this one again."""

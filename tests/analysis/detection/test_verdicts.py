@@ -190,6 +190,19 @@ def test_a_pinned_baseline_needs_no_history(series, levels, verdict, kernels):
 
 
 @pytest.mark.parametrize(
+    ("later", "verdict"),
+    [
+        ([1.2, 1.4, 1.25, 1.45, 1.2, 1.35, 1.25], "pass"),  # as noisy as it is slow
+        ([1.3] * 7, "regression"),
+        ([1, 1, 1, 1, 1, 1.3, 1.3], "regression"),  # a rise is no noise
+        ([0.5, 0.5, 0.5, 1.3, 1.3], "regression"),  # nor is an improvement
+    ],
+)
+def test_the_runs_after_a_lone_pinned_run_show_its_noise(series, later, verdict):
+    assert judge(series([1, *later]).timings, reference=0).verdict == verdict
+
+
+@pytest.mark.parametrize(
     ("main", "branch", "verdict"),
     [
         ([1] * 20, [1], "pass"),
