@@ -45,7 +45,7 @@ REGRESSION = (
 )
 BURST = 2  # so few runs may be a burst of a known slow mode
 RECOVERY = 3  # so many normal runs in a row end a slowdown
-TRIAL = 5  # and so does more than one normal run for every so many slow ones
+TRIAL = 5  # it pauses while it has more than one normal run for so many slow ones
 LUCK = 8  # mean falls from run to run, by which a short baseline may be too fast
 PATIENCE = 12  # the runs that a rule may take, as a kernel may be missing from some
 
@@ -235,16 +235,20 @@ class _Test:
 
 
 def _until_recovery(slow: Bools, timed: Bools) -> list[int]:
-    """The places of a row's slow runs, until it recovers."""
+    """The places of a row's slow runs, until it recovers.
+
+    While too many runs have been normal, it may be a slow mode, and none counts.
+    """
     places: list[int] = []
     normal = normal_in_a_row = 0
-    for place in np.flatnonzero(timed).tolist():
+    for earlier, place in enumerate(np.flatnonzero(timed).tolist()):
         if slow[place]:
-            places.append(place)
             normal_in_a_row = 0
+            if normal * TRIAL <= earlier - normal:
+                places.append(place)
             continue
         normal += 1
         normal_in_a_row += 1
-        if normal_in_a_row == RECOVERY or normal * TRIAL > len(places):
+        if normal_in_a_row == RECOVERY:
             break
     return places

@@ -252,3 +252,10 @@ def test_a_dip_after_a_pinned_run_is_not_blamed_for_an_older_step(series):
     nights = series([1] * 22 + [1.3] * 12 + [1] * 3 + [1.3] * 4)
     [alarm] = judge(nights.timings, reference=19).alarms
     assert (alarm.before, alarm.since) == (19, 37)
+
+
+@pytest.mark.parametrize("slow", [2, 3, 4])
+def test_one_normal_run_does_not_clear_a_regression_for_good(series, slow):
+    nights = series([1] * 10 + [1.4] * slow + [1] + [1.4] * 8)
+    assert verdicts(nights)[16:] == ["regression"] * (slow + 3)
+    assert judge(nights.timings).alarms[0].since == 10
