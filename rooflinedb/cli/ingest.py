@@ -29,7 +29,6 @@ from rooflinedb.settings import Settings
 from rooflinedb.text import counted
 
 if TYPE_CHECKING:
-    from rooflinedb.records import Tags
     from rooflinedb.store.kernels import KnownIds
     from rooflinedb.usecases.ingest import Ingested
 
@@ -94,7 +93,6 @@ def ingest(
     typed |= {"branch": branch, "date": date, "steps": steps}
     model, hardware = settings.model, settings.hardware
     tags = tags_from(hardware, model, label, commit, branch, date, tag, steps, suite)
-    tags = _with_checkout(tags, git) if git else tags
     store = Store.of(settings)
     if hardware:
         find_profile(store, hardware)  # one error for a wrong name, not one per report
@@ -105,11 +103,17 @@ def ingest(
         if manifest
         else use.jobs_for(paths or [], tags, ranks)
     )
-    for warning in warnings:
-        warn(warning)
     for name in filter(typed.get, typed):
         if all(getattr(job.tags, name) != getattr(tags, name) for job in jobs):
             warn(f"--{name} has no effect: each row of the manifest has its own.")
+    if git:
+        from rooflinedb.readers.git import Checkout
+        from rooflinedb.usecases.checkout import from_checkout
+
+        jobs, doubts = from_checkout(jobs, Checkout(git))
+        warnings += doubts
+    for warning in warnings:
+        warn(warning)
     if store.location.file == Path(":memory:") and not dry_run:
         warn("The database is in memory, so nothing is kept. Give --db a file.")
     outcomes: list[dict[str, Any]] = []
@@ -137,19 +141,6 @@ def ingest(
                 f"{failed} of {len(jobs)} reports failed; the others are not affected."
             )
         raise typer.Exit(FAILED)
-
-
-def _with_checkout(tags: "Tags", folder: Path) -> "Tags":
-    from rooflinedb.readers.git import read_checkout
-    from rooflinedb.usecases.tags import layered
-
-    tags = layered(tags, read_checkout(folder))
-    if not tags.branch:
-        warn(
-            "HEAD is detached, so the run joins the main branch's history. Give "
-            "--branch if it should not."
-        )
-    return tags
 
 
 def _report(done: "Ingested", dry_run: bool, quiet: bool) -> None:
