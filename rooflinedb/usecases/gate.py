@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
@@ -13,13 +14,14 @@ from rooflinedb.errors import RunError
 from rooflinedb.records import Run
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
-from rooflinedb.store.runs import find_runs
+from rooflinedb.store.runs import Where, find_runs
 from rooflinedb.usecases.select import Line, no_runs_on, refuse_unused, resolve, scope
 from rooflinedb.usecases.series import StoredSource, runs_of
 
 _BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
 _STAND_INS = 20  # main's first runs, for a branch that is older than they are
 _SAMPLED = 10  # runs from the start of the older history, and as many across it
+_ANOTHER_JOB = timedelta(hours=12)  # a backfill writes its reports in any order
 _TRACED = 365  # at least so many runs are read in full once something is overdue
 
 
@@ -89,13 +91,24 @@ class Gate:
         latest = find_runs(connection, where, last=1)
         if not latest:
             raise RunError(no_runs_on(connection, where))
+        return latest[0], [*self._newer(connection, where, latest[0])]
+
+    def _newer(self, connection: Connection, where: Where, run: Run) -> Iterator[str]:
+        """Warnings of other runs that the user may take for the latest."""
         [newest] = find_runs(connection, replace(where, branches=None), last=1)
-        if newest.id == latest[0].id or self.line.branch:
-            return latest[0], []
-        return latest[0], [
-            f"The newer run {newest.label} is on the branch {newest.branch}. To judge "
-            "that one, name it or give --branch."
-        ]
+        if newest.id != run.id and not self.line.branch:
+            yield (
+                f"The newer run {newest.label} is on the branch {newest.branch}. To "
+                "judge that one, name it or give --branch."
+            )
+        # As after a rollback, or where a wrong clock has dated a run in the future.
+        later = replace(where, written_after=run.written_at + _ANOTHER_JOB)
+        for other in find_runs(connection, later, last=1):
+            yield (
+                f"{other.label} was profiled later, but is dated before {run.label} "
+                f"({run.date:%Y-%m-%d}). To judge that one, name it. If {run.label} "
+                "is misdated or was rolled back, `tag` or `exclude` it."
+            )
 
     def _against_history(self, runs: list[Run], source: StoredSource) -> Check:
         """A sample shows that something is overdue, but not what or since when."""

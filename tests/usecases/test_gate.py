@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -7,7 +8,7 @@ from rooflinedb.errors import RunError
 from rooflinedb.records import Collective, Timeline
 from rooflinedb.store import Store
 from rooflinedb.store.analyses import save_analysis
-from rooflinedb.store.runs import Where
+from rooflinedb.store.runs import Where, save_run
 from rooflinedb.usecases import edit, series
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.select import Line
@@ -213,3 +214,13 @@ def test_a_finding_against_a_lone_pinned_run_says_that_noise_is_unknown(store, g
     assert "too short to show noise" in gate.check(baseline="n00").warnings[0]
     assert gate.check(baseline="n04").warnings == ()
     assert gate.check("n03", baseline="n00").warnings == ()
+
+
+def test_a_run_from_the_future_does_not_hide_later_nights_in_silence(store, gate):
+    *_, last = store_series(store, [1] * 8)
+    store_night(store, 8, night(8), date=START + timedelta(days=3650))
+    assert gate.check().warnings == ()
+    with store.writing() as connection:
+        save_run(connection, replace(last, written_at=START + timedelta(days=1)))
+    assert gate.check().warnings[0].startswith("n07 was profiled later")
+    assert gate.check("n08").warnings == ()
