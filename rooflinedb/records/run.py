@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from string import hexdigits
 
 from rooflinedb.formatting import number
 from rooflinedb.records.observation import Observation
 from rooflinedb.records.profile import Profile
 from rooflinedb.records.result import Public, Result
+
+SHORT_HASH = 7  # the fewest characters to which git shortens a commit
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,12 @@ class Run(Result, short_repr=False):
     def name(self) -> str:
         """How a command line selects this run."""
         return f"{self.model}@{self.hardware}:{self.label}"
+
+    def is_of_commit(self, name: str) -> bool:
+        """Whether that is its commit or the start of it, or a hash that it shortens."""
+        own, name = (self.commit or "").lower(), name.lower()
+        is_hash = len(own) >= SHORT_HASH and set(name) <= set(hexdigits)
+        return own.startswith(name) or (is_hash and name.startswith(own))
 
     def place(self) -> tuple[datetime, datetime, str, str, str]:
         """Its place in history, which the order of ingesting never decides."""

@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from rooflinedb.errors import RunError
 from rooflinedb.hardware import hardware_name
 from rooflinedb.records import Run
+from rooflinedb.records.run import SHORT_HASH
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.store.runs import Where, find_runs, series_in
@@ -180,7 +181,8 @@ def _candidates(connection: Connection, text: str, within: Where) -> list[Run]:
         return find_runs(connection, replace(within, id=int(number[1])))
     found = find_runs(connection, replace(within, label=text))
     if not found and len(text) >= _MIN_PREFIX:
-        return find_runs(connection, replace(within, commit_prefix=text))
+        alike = find_runs(connection, replace(within, commit_prefix=text[:SHORT_HASH]))
+        return [run for run in alike if run.is_of_commit(text)]
     return found
 
 

@@ -33,3 +33,11 @@ def test_an_unknown_run_gets_a_suggestion(find):
     }.items():
         with pytest.raises(RunError, match=hint):
             find(text)
+
+
+def test_a_whole_hash_finds_a_run_that_was_stored_with_a_short_one(store, find):
+    store_night(store, 4, night(4), commit="c6a5d8a")
+    assert find("c6a5d8a0ea52") == 5
+    for text in "c6a5d8a-dirty", "abc1234":
+        with pytest.raises(RunError, match="no run"):
+            find(text)

@@ -60,9 +60,12 @@ def relaunch(old: Kernel, new: Kernel) -> str:
 def commit_range(shift: Shift) -> str | None:
     """The commits to bisect."""
     before, after = map(short_commit, shift.runs)
-    if before and before == after:
+    if not (before and after):
+        return None
+    shorter, longer = sorted(shift.runs, key=lambda run: len(run.commit or ""))
+    if shorter.is_of_commit(longer.commit or ""):
         return f"{before} (same commit)"
-    return f"{before}..{after}" if before and after else None
+    return f"{before}..{after}"
 
 
 def shift_columns(links: Links) -> list[Column[Any]]:
