@@ -142,7 +142,9 @@ class _Figures(NamedTuple):
             _KINDS, (self.theoretical, self.measured), strict=True
         ):
             if kind in table:
-                figures[quantity], source = _figure(table, kind)
+                figure, source = _figure(table, kind)
+                if figures.setdefault(quantity, figure) != figure:
+                    section.fail(key, f"gives a second figure for {quantity}; keep one")
                 if source:
                     self.sources[f"{quantity} {kind}"] = source
 

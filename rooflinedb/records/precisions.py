@@ -37,4 +37,5 @@ def compute_spec(text: str) -> str | None:
     if not found:
         return None
     unit, dtype = found[1].lower(), found[2].lower()
-    return f"{unit}_{precision(dtype) or dtype}"
+    known = None if "spars" in dtype else precision(dtype)  # a sparse rate is twofold
+    return f"{unit}_{known or dtype}"

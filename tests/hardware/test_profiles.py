@@ -100,3 +100,14 @@ def test_a_device_file_has_measured_figures_and_zero_for_none():
 def test_a_bad_profile_names_the_figure(text, cause):
     with pytest.raises(InputError, match=cause):
         load(text)
+
+
+def test_a_sparse_rate_is_never_taken_for_the_dense_one():
+    both = "[matrix_fp8]\ntheoretical = 800\n[matrix_fp8_sparse]\ntheoretical = 1600\n"
+    assert load(OWN + both).ceiling("matrix_fp8").rate == 800
+
+
+def test_two_spellings_of_a_spec_must_agree():
+    assert load(OWN + "[matrix_bfloat16]\ntheoretical = 400\n")
+    with pytest.raises(InputError, match="second figure for matrix_bf16"):
+        load(OWN + "[matrix_bfloat16]\ntheoretical = 500\n")

@@ -21,6 +21,8 @@ SUPERSEDED = (
 )
 # A measured ceiling under this share of the data sheet's is doubted.
 FAR_UNDER = 0.4
+_MOST_BOOST = 1.2  # a GPU may run above the clock of its data sheet
+_LOWEST_RIDGE, _HIGHEST_RIDGE = 1, 10_000  # a slip of 1,000× falls outside
 
 _QUESTION = "Is that the right --hardware?"
 _EXAMPLES = {
@@ -36,6 +38,7 @@ _EXAMPLES = {
 def run_warnings(run: Run, kernels: Sequence[Kernel], profile: Profile) -> list[str]:
     """What makes the figures of a run doubtful on this device."""
     return [
+        *_implausible(profile),
         *_other_architecture(kernels, profile),
         *_too_fast(kernels, profile),
         *_one_die(run, profile),
@@ -43,6 +46,25 @@ def run_warnings(run: Run, kernels: Sequence[Kernel], profile: Profile) -> list[
         *_missing_ceilings(run, kernels, profile),
         *_outliers(run, kernels),
     ]
+
+
+def _implausible(profile: Profile) -> Iterator[str]:
+    """Slips in a profile that someone typed."""
+    if profile.origin is None or not profile.ceilings:
+        return
+    ridge = max(c.rate for c in profile.ceilings.values()) / profile.bandwidth
+    if not _LOWEST_RIDGE <= ridge <= _HIGHEST_RIDGE:
+        yield (
+            f"{profile.name} has its ridge at {number(ridge)} FLOP/byte, unlike any "
+            "usual device. Are its rates in TFLOP/s, and its bandwidth in TB/s?"
+        )
+    for spec, ceiling in profile.ceilings.items():
+        measured, peak = ceiling.measured, ceiling.theoretical
+        if measured and peak and measured > _MOST_BOOST * peak:
+            yield (
+                f"The measured {spec} ceiling of {profile.name}, {number(measured)} "
+                f"TFLOP/s, is above its peak of {number(peak)}. Are the two swapped?"
+            )
 
 
 def _other_architecture(kernels: Sequence[Kernel], profile: Profile) -> Iterator[str]:

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from rooflinedb.hardware import load_profile
+from rooflinedb.hardware import built_in_profiles, load_profile
 from rooflinedb.records import Profile, Report
 from rooflinedb.usecases.profiles import low_ceilings
 from tests.support import LAB, START, analysed, gemm
@@ -65,3 +65,21 @@ def test_a_workloads_own_ceilings_are_held_against_the_data_sheet(tflops, doubts
         profile=measured,
     )
     assert len(list(low_ceilings(report, measured))) == doubts  # an MI210 has 181
+
+
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        ({"bandwidth": 5300}, "in TB/s?"),
+        ({"measured": {}, "theoretical": {"matrix_bf16": 1_307_000}}, "in TFLOP/s"),
+        ({"measured": {"matrix_bf16": 2000}}, "swapped?"),
+    ],
+)
+def test_a_slip_in_a_typed_profile_is_doubted(slip, hint):
+    profile = replace(load_profile("mi300x"), same_as={}, **slip)
+    assert hint in analysed([gemm()], profile=profile).warnings[0]
+
+
+@pytest.mark.parametrize("profile", built_in_profiles(), ids=lambda p: p.name)
+def test_no_real_device_is_doubted(profile):
+    assert not any("?" in w for w in analysed([gemm(us=1e6)], profile=profile).warnings)
