@@ -92,16 +92,15 @@ def runs_to_recompute(
 
 
 def recompute(store: Store, run: Run, profile: Profile | None) -> Recomputed:
-    """Derives one run's metrics from `profile`, or from today's version of its own."""
+    """Derives one run's metrics from today's version of `profile`, or of its own."""
     with store.writing() as connection:
         run = resolve(connection, f"#{run.id}")
-        if profile is None:
-            profile = load_profile_of(connection, run)
-            if profile.origin and not _file_is_gone(profile):
-                profile = _todays(profile.origin, run)
-        elif built_in_name(profile.name) and built_in_name(run.hardware):
+        if profile and built_in_name(profile.name) and built_in_name(run.hardware):
             # Another known device is no correction of this one: the run moves to it.
             run = replace(run, hardware=profile.name)
+        profile = profile or load_profile_of(connection, run)
+        if profile.origin and not _file_is_gone(profile):
+            profile = _todays(profile.origin, run)
         lost_file = profile.origin if _file_is_gone(profile) else None
         return Recomputed(_save(connection, run, profile), lost_file)
 

@@ -27,3 +27,11 @@ def test_an_edited_profile_changes_nothing_until_recompute(cli):
     Path("lab.toml").write_text("no profile")
     assert "--hardware" in cli("recompute", code=1).err
     assert len(cli.json("recompute", "--hardware", "moved.toml")) == 1
+
+
+def test_a_stored_hardwares_name_means_todays_file(cli):
+    Path("lab.toml").write_text(PROFILE.format(100))
+    cli("ingest", write_folder(Path("r"), [row()]), "--hardware", "lab.toml")
+    Path("lab.toml").write_text(PROFILE.format(300))
+    cli("recompute", "--hardware", "lab")
+    assert ridge(cli) == 150
