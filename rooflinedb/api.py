@@ -151,11 +151,12 @@ class Database:
         branch: str | None = None,
         main_branch: str | None = None,
         op: str | None = None,
+        top: int = 10,
     ) -> History:
-        """Time, bound and efficiency of a series over its commits."""
+        """A series over its commits, with its `top` heaviest kernels that fit `op`."""
         settings = self._settings.with_options(main_branch=main_branch)
         return series.history(
-            self._store, Line.chosen(settings, model, hardware, branch), op
+            self._store, Line.chosen(settings, model, hardware, branch), op, top
         )
 
     def changes(

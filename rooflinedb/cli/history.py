@@ -59,6 +59,10 @@ def history(
     settings = Settings.load(db=db, main_branch=main_branch)
     line = Line.chosen(settings, model, hardware, branch)
     found = series.history(Store.of(settings), line, op, top, last)
+    if op and found.matching > top:
+        warn(
+            f"{found.matching} kernels match; these are the {top} heaviest. See --top."
+        )
     if csv and not as_json:
         rows = history_rows(found, chosen=bool(op))
         print(csv_text(rows[0], [list(row.values()) for row in rows]), end="")

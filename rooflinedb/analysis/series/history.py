@@ -1,7 +1,9 @@
 """A series over its commits: the totals, chosen kernels, and what changed where."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from rooflinedb.text import shorten
 if TYPE_CHECKING:
     import pandas as pd
 
+_STEADY = 0.02  # measured ceilings vary a little from day to day
 _POINT = ("calls", "total_us", "mean_us", "median_us", "bound_type", "efficiency_pct")
 
 
@@ -61,6 +64,14 @@ class Trend(Result):
         """The runs that have the kernel, each with it."""
         return [(r, k) for r, k in zip(self.runs, self.kernels, strict=True) if k]
 
+    def new_ceilings(self) -> Iterator[Run]:
+        """The runs that were stored with another ridge for the same kind of work."""
+        for (_, old), (run, new) in pairwise(self.present):
+            a, b = old.ai_ridge_maf, new.ai_ridge_maf
+            is_alike = old.compute_spec == new.compute_spec
+            if a and b and is_alike and not math.isclose(a, b, rel_tol=_STEADY):
+                yield run
+
     @property
     def latest(self) -> Kernel:
         """The kernel in the last run that has it."""
@@ -99,6 +110,7 @@ class History(Result):
     kernels: Public[tuple[Trend, ...]]
     marks: Public[tuple[Mark, ...]]
     amounts: tuple[Amount, ...]  # of work, in each run
+    matching: int  # how many kernels there were to choose from
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each run."""
@@ -128,6 +140,7 @@ def history_of(series: Series, op: str | None, top: int) -> History:
         ),
         marks=tuple(mark for mark in marks_in(series) if mark.id in wanted),
         amounts=tuple(amounts_in(series)),
+        matching=len(matching),
     )
 
 

@@ -46,7 +46,12 @@ def history_document(history: History, chosen: bool) -> Document:
     detail = _points(history.kernels[0]) if chosen else runs_table(runs, amounts)
     return Document(
         title=f"History of {runs[-1].model} on {runs[-1].hardware}",
-        answer=[span(runs, amounts), *unequal_work(runs, amounts), *coverage(runs)],
+        answer=[
+            span(runs, amounts),
+            *unequal_work(runs, amounts),
+            *coverage(runs),
+            *_ceilings(history),
+        ],
         sections=[_totals(history), _kernels(history), _marks(history.marks), detail],
     )
 
@@ -112,6 +117,15 @@ def coverage(runs: Sequence[Run]) -> Iterator[str]:
             "The share of the time whose work is known varies between the runs, by up "
             f"to {max(shares) - min(shares):.0f} points. That by itself moves "
             "efficiency and time per bound."
+        )
+
+
+def _ceilings(history: History) -> Iterator[str]:
+    moved = (run for trend in history.kernels for run in trend.new_ceilings())
+    if run := max(moved, key=Run.place, default=None):
+        yield (
+            f"{run.label} was stored with other ceilings than the run before it. That "
+            "moves efficiency and bounds, and is no change in speed."
         )
 
 
