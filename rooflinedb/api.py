@@ -1,5 +1,6 @@
 """The Python API's way into a database. docs/python.md describes it."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from datetime import date as Date
 from pathlib import Path
@@ -14,18 +15,21 @@ from rooflinedb.analysis.selection import Selection
 from rooflinedb.analysis.series.bounds import Bounds
 from rooflinedb.analysis.series.history import History
 from rooflinedb.analysis.series.shifts import Changes, Check
-from rooflinedb.errors import InputError
+from rooflinedb.errors import InputError, OptionError, RunError
 from rooflinedb.readers.dates import parse_date
 from rooflinedb.records import Profile, Run, Tags
 from rooflinedb.settings import Settings
 from rooflinedb.store import Store
 from rooflinedb.usecases import compare, ingest, questions, series
+from rooflinedb.usecases.edit import find
 from rooflinedb.usecases.gate import Gate
 from rooflinedb.usecases.query import run_sql
 from rooflinedb.usecases.select import Line, list_runs, scope
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_log = logging.getLogger("rooflinedb")
 
 
 class Database:
@@ -85,7 +89,10 @@ class Database:
             free={str(key): str(value) for key, value in (tags or {}).items()},
         )
         job = ingest.Job([*map(Path, paths)], given, profile)
-        return ingest.ingest(self._store, job, replace).run
+        done = ingest.ingest(self._store, job, replace)
+        for warning in done.warnings:
+            _log.warning("%s: %s", done.run.label, warning)
+        return done.run
 
     def runs(
         self, *, model: str | None = None, hardware: str | None = None
@@ -104,7 +111,7 @@ class Database:
     ) -> RunAnalysis:
         """One run's kernels under their roofs, stored or straight from a report."""
         analysis = compare.load(
-            self._store, _text_or_path(run), None, hardware, self._settings
+            self._store, self._source(run), None, hardware, self._settings
         )
         return analysis.only(Selection(op, category, module))
 
@@ -112,13 +119,13 @@ class Database:
         self,
         baseline: Run | str | Path,
         *candidates: Run | str | Path,
-        hardware: str | None = None,
+        hardware: str | Sequence[str] | None = None,
         min_change_pct: float | None = None,
     ) -> Comparisons:
         """How each candidate differs from the baseline."""
-        runs = [_text_or_path(run) for run in (baseline, *candidates)]
+        runs = [self._source(run) for run in (baseline, *candidates)]
         settings = self._settings.with_options(compare_min_change=min_change_pct)
-        devices = [hardware] if hardware else []
+        devices = _names(hardware or ())
         return compare.compare(self._store, runs, hardware=devices, settings=settings)
 
     def check(
@@ -137,10 +144,10 @@ class Database:
         settings = self._settings.with_options(
             main_branch=main_branch, window=window, min_change=min_change
         )
-        judged = _text(run) if run else None
+        judged = self._name(run) if run else None
         line = Line.chosen(settings, model, hardware, branch, judged)
         return Gate.of(self._store, line, settings).check(
-            judged, _text(baseline) if baseline else None
+            judged, self._name(baseline) if baseline else None
         )
 
     def history(
@@ -154,6 +161,8 @@ class Database:
         top: int = 10,
     ) -> History:
         """A series over its commits, with its `top` heaviest kernels that fit `op`."""
+        if top < 1:
+            raise OptionError("top", "a whole number of 1 or more")
         settings = self._settings.with_options(main_branch=main_branch)
         return series.history(
             self._store, Line.chosen(settings, model, hardware, branch), op, top
@@ -227,7 +236,7 @@ class Database:
         hardware: str | None = None,
     ) -> Projection:
         """A run's likely kernel time on another device, or with `{"bf16": "fp8"}`."""
-        source = _text_or_path(run)
+        source = self._source(run)
         return questions.project(
             self._store, self._settings, source, to, precision, hardware=hardware
         )
@@ -239,15 +248,21 @@ class Database:
         columns, rows = run_sql(self._store, query)
         return pd.DataFrame(rows, columns=columns)
 
+    def _source(self, run: Run | str | Path) -> str | Path:
+        return run if isinstance(run, Path) else self._name(run)
 
-def _text_or_path(run: Run | str | Path) -> str | Path:
-    return run if isinstance(run, Path) else _text(run)
-
-
-def _text(run: Run | str) -> str:
-    # By name, since an ID would mean another run in another database.
-    return run.name if isinstance(run, Run) else str(run)
+    def _name(self, run: Run | str) -> str:
+        """By name, since an ID would mean another run in another database."""
+        if not isinstance(run, Run):
+            return str(run)
+        [stored] = find(self._store, [run.name])
+        if stored.digest != run.digest:
+            raise RunError(
+                f"{run.name} in this database holds another report than the Run that "
+                "was given. Give that report's path, or ingest it."
+            )
+        return run.name
 
 
 def _names(given: str | Sequence[str]) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given
+    return [str(given)] if isinstance(given, str | Path) else given

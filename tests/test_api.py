@@ -50,3 +50,25 @@ def test_steps_and_suite():
         for wrong in (0, 2.5):
             with pytest.raises(rooflinedb.RooflineError, match="number of steps"):
                 database.ingest(report, hardware="h100", steps=wrong)
+
+
+def test_a_run_is_never_swapped_for_its_namesake(location):
+    monday, tuesday = (
+        write_folder(Path(f"day{us}", "report"), [row(us=us)]) for us in (10, 20)
+    )
+    with rooflinedb.Database(location) as database:
+        old = database.ingest(monday, hardware="h100")
+        unstored = database.show(tuesday, hardware="h100").run
+        assert unstored.name == old.name
+        with pytest.raises(rooflinedb.RooflineError, match="another report"):
+            database.compare(old, unstored)
+        both = database.compare(monday, tuesday, hardware=["h100", "mi300x"])
+        assert both.comparisons[0].candidate.hardware == "mi300x"
+
+
+def test_ingest_logs_what_the_command_warns_of(location, caplog):
+    report = write_folder(Path("r"), [row()])
+    with rooflinedb.Database(location) as database:
+        database.ingest(report, hardware="h100", label="a", commit="abc")
+        database.ingest(report, hardware="h100", label="a", replace=True)
+    assert "a: It lost the earlier commit" in caplog.text
