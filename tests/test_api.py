@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,13 @@ def test_ingest_logs_what_the_command_warns_of(location, caplog):
         database.ingest(report, hardware="h100", label="a", commit="abc")
         database.ingest(report, hardware="h100", label="a", replace=True)
     assert "a: It lost the earlier commit" in caplog.text
+
+
+def test_a_frame_has_its_columns_without_any_data(location):
+    with rooflinedb.Database(location) as database:
+        run = database.ingest(write_folder(Path("r"), [row()]), hardware="h100")
+        assert database.check().to_frame()["delta_pct"].dtype == float
+        nothing = database.kernels(op="absent").to_frame()
+        assert nothing[["run.hardware", "kernel.mean_us"]].shape == (0, 2)
+    untimed = rooflinedb.to_frame([replace(run, timeline=None)])
+    assert untimed["timeline.idle_us"].isna().tolist() == [True]

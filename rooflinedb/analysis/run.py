@@ -32,7 +32,7 @@ from rooflinedb.records import (
     Result,
     Run,
     Tags,
-    to_frame,
+    frame_of,
 )
 from rooflinedb.records.observation import LARGEST_SIZE
 from rooflinedb.text import shorten
@@ -173,7 +173,7 @@ class RunAnalysis(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each kernel."""
-        return to_frame(self.kernels)
+        return frame_of(self.kernels, Kernel)
 
 
 def heaviest_first(kernels: Iterable[Kernel]) -> tuple[Kernel, ...]:

@@ -21,7 +21,7 @@ from rooflinedb.records.placement import (
     Placement,
 )
 from rooflinedb.records.profile import ANY_SPEC, Ceiling, Profile
-from rooflinedb.records.result import Public, Result, Rows, plain, to_frame
+from rooflinedb.records.result import Public, Result, Rows, frame_of, plain, to_frame
 from rooflinedb.records.run import Collective, Rank, Report, Run, Tags, Timeline
 from rooflinedb.records.work import (
     MATRIX_FAMILIES,
@@ -65,6 +65,7 @@ __all__ = [
     "Timing",
     "Work",
     "WorkSource",
+    "frame_of",
     "plain",
     "to_frame",
 ]

@@ -6,7 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    TypeAlias,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,6 +67,7 @@ class Result:
 class Rows(Result, Generic[R]):
     """A result that is a list of results. Its JSON document is that list."""
 
+    row_class: ClassVar[type]
     rows: tuple[R, ...]
 
     def __len__(self) -> int:
@@ -74,7 +85,7 @@ class Rows(Result, Generic[R]):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each result."""
-        return to_frame(self.rows)
+        return frame_of(self.rows, self.row_class)
 
 
 @cache
@@ -119,21 +130,28 @@ def to_frame(results: Iterable[Result]) -> "pd.DataFrame":
 
     A column of numbers is numeric even if all of them are unknown.
     """
+    rows = list(results)
+    return frame_of(rows, *dict.fromkeys(map(type, rows)))
+
+
+def frame_of(rows: Iterable[Result], *classes: type) -> "pd.DataFrame":
+    """The same, with every column of these classes even if no row fills it."""
     import pandas as pd  # slow to import, and few commands need it
 
-    rows = list(results)
     frame = pd.json_normalize([row.to_dict() for row in rows])
-    classes: set[type] = {type(row) for row in rows}
-    numeric = {name for kind in classes for name in _numeric_columns(kind)}
+    types = dict(column for kind in classes for column in _columns(kind))
+    absent = [name for name in types if name not in frame]
+    frame = frame.join(pd.DataFrame(None, frame.index, absent, dtype=object))
     untyped = (name for name in frame.columns if frame[name].dtype == object)
-    return frame.astype({name: float for name in untyped if name in numeric})
+    return frame.astype({n: float for n in untyped if types.get(n) in (float, int)})
 
 
-def _numeric_columns(result_class: type) -> Iterator[str]:
+def _columns(result_class: type) -> Iterator[tuple[str, Any]]:
+    """With their types. A mapping has a column for each key, which only rows know."""
     for name, annotation in public_types(result_class).items():
-        is_union = type(None) in getattr(annotation, "__args__", ())
-        for kind in annotation.__args__ if is_union else [annotation]:
-            if kind in (float, int):
-                yield name
-            elif type(kind) is type and issubclass(kind, Result):
-                yield from (f"{name}.{inner}" for inner in _numeric_columns(kind))
+        is_union = type(None) in get_args(annotation)
+        kind = get_args(annotation)[0] if is_union else annotation
+        if type(kind) is type and issubclass(kind, Result):
+            yield from ((f"{name}.{inner}", t) for inner, t in _columns(kind))
+        elif get_origin(kind) not in (dict, Mapping):
+            yield name, kind

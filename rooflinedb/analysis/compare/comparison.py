@@ -28,7 +28,7 @@ from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.defaults import COMPARE_MIN_CHANGE_PCT
 from rooflinedb.formatting import percent
-from rooflinedb.records import Public, Result, Run, to_frame
+from rooflinedb.records import Public, Result, Run, frame_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -272,7 +272,7 @@ class Comparison(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each listed pair."""
-        return to_frame(self.kernels)
+        return frame_of(self.kernels, Pair)
 
     def _part(self, name: str, baseline_us: float, candidate_us: float) -> Part:
         return Part(name, baseline_us, candidate_us, self.call_ratio or 1)

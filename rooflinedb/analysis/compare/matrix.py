@@ -12,7 +12,7 @@ from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.summary import time_of
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.formatting import duration, factor
-from rooflinedb.records import Public, Result, Run, to_frame
+from rooflinedb.records import Public, Result, Run, frame_of
 from rooflinedb.text import shorten
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ class Matrix(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each cell."""
-        return to_frame(self.cells)
+        return frame_of(self.cells, Cell)
 
 
 def tabulate(latest: Sequence[RunAnalysis], reference: str, aliases: Aliases) -> Matrix:

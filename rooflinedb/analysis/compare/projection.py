@@ -17,7 +17,7 @@ from rooflinedb.analysis.roofline.placement import roof_us
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.formatting import duration, percent
-from rooflinedb.records import Profile, Public, Result, Run, Work, to_frame
+from rooflinedb.records import Profile, Public, Result, Run, Work, frame_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,7 +80,7 @@ class Projection(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each kernel."""
-        return to_frame(self.kernels)
+        return frame_of(self.kernels, Projected)
 
     def share_of(self, basis: Basis) -> float | None:
         """The share of today's kernel time that is projected on this basis."""

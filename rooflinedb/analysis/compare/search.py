@@ -25,6 +25,7 @@ class Hit(Result):
 class Search(Rows[Hit]):
     """The heaviest work first; of the kernels that do one work, the fastest first."""
 
+    row_class = Hit
     groups: tuple[tuple[Hit, ...], ...]
     runs_searched: int
     wanted: str  # in words

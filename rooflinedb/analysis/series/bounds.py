@@ -64,6 +64,7 @@ class BoundChange(Result):
 class Bounds(Rows[BoundChange]):
     """Every change of bound in some series, newest first."""
 
+    row_class = BoundChange
     runs_searched: int
     hovering: int  # kernels whose crossings were left out, as they kept to the ridge
 

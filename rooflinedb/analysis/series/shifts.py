@@ -17,7 +17,7 @@ from rooflinedb.analysis.detection import (
 from rooflinedb.analysis.kernel import Kernel
 from rooflinedb.analysis.series.tracks import Series
 from rooflinedb.formatting import percent
-from rooflinedb.records import Public, Result, Run, to_frame
+from rooflinedb.records import Public, Result, Run, frame_of
 from rooflinedb.text import listing, shorten
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ class Changes(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each change."""
-        return to_frame(self.changes)
+        return frame_of(self.changes, Change)
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ class Check(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each finding."""
-        return to_frame(self.findings)
+        return frame_of(self.findings, Finding)
 
 
 def changes_in(series: Series, min_change_pct: float) -> Changes:
