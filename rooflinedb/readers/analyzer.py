@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rooflinedb.decimals import parse_numbers
 from rooflinedb.errors import InputError
 from rooflinedb.readers.source import check_exists
 from rooflinedb.readers.tabular import Book, open_book
@@ -54,10 +55,11 @@ def read_sheet(path: Path, sheet: str, intensity: str, rate: str) -> SheetPoints
         name: table.columns[f].header for f, name in wanted.items()
     }
     kept = [index for index, name in enumerate(table.header) if name]
+    cells = [_typed([row.cells[index] for row in rows], table.mark) for index in kept]
     return SheetPoints(
         name=found,
         header=[table.header[index] for index in kept],
-        rows=[[row.cells[index] for index in kept] for row in rows],
+        rows=[*map(list, zip(*cells, strict=True))],
         names=[row.text("op") for row in rows],
         intensities=[row.number("intensity") for row in rows],
         rates=[row.number("rate") for row in rows],
@@ -65,6 +67,16 @@ def read_sheet(path: Path, sheet: str, intensity: str, rate: str) -> SheetPoints
             f"Using '{new}' for '{old}'." for old, new in used.items() if new != old
         ],
     )
+
+
+def _typed(column: list[Any], mark: str | None) -> list[Any]:
+    """A CSV file's numbers are text, which a spreadsheet would sum up to 0."""
+    try:
+        numbers = parse_numbers(column, mark)
+    except ValueError:
+        return column
+    pairs = zip(column, numbers, strict=True)
+    return [cell if number is None else number for cell, number in pairs]
 
 
 def _spellings(name: str, renamed: Iterable[Sequence[str]]) -> list[str]:

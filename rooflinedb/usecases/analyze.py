@@ -1,6 +1,7 @@
 """One sheet to one workbook, as TraceLens's roofline_analyzer writes it."""
 
 import time
+from itertools import count
 from pathlib import Path
 
 from rooflinedb.analysis.roofline.placement import locate
@@ -16,7 +17,7 @@ def analyze(report: Path, config: Path) -> tuple[AnalyzedSheet, Path, list[str]]
     section = Section.read(config)
     profile, excel = from_analyzer(section), section.table("excel")
     names = ("sheet_name", "flops_per_byte_column", "performance_column")
-    output = Path(f"{section.table('output').text('prefix')}-{int(time.time())}.xlsx")
+    output = _free_name(section.table("output").text("prefix"))
     sheet = read_sheet(report, *map(excel.text, names))
     ceiling = profile.ceilings[ANY_SPEC]
     placements = [
@@ -29,3 +30,9 @@ def analyze(report: Path, config: Path) -> tuple[AnalyzedSheet, Path, list[str]]
         sheet.name, sheet.header, sheet.rows, profile, sheet.names, placements
     )
     return analyzed, output, sheet.notes
+
+
+def _free_name(prefix: str) -> Path:
+    """By the time in seconds, of which a loop over reports may need the next."""
+    paths = (Path(f"{prefix}-{second}.xlsx") for second in count(int(time.time())))
+    return next(path for path in paths if not path.exists())

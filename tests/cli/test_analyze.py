@@ -55,3 +55,19 @@ def test_analyze_uses_newer_spellings_and_says_so(bare_cli):
 def test_analyze_lists_what_the_workbook_has(bare_cli):
     assert "It has GEMM" in analyze(bare_cli, "other", "x", code=1).err
     assert "It has name, FLOPS/Byte_first" in analyze(bare_cli, "gemm", "x", code=1).err
+
+
+def test_a_loop_over_reports_keeps_every_workbook(bare_cli, monkeypatch):
+    monkeypatch.setattr("time.time", lambda: 1_800_000_000)
+    for _ in range(2):
+        analyze(bare_cli, "GEMM", "TFLOPS/s_mean")
+    assert len([*Path().glob("out-*.xlsx")]) == 2
+
+
+def test_a_csv_files_numbers_become_numbers(bare_cli):
+    Path("r").mkdir()
+    Path("r/GEMM.csv").write_text("name,FLOPS/Byte_first,rate,bias\nmm,12.5,3,True\n")
+    Path("c.toml").write_text(CONFIG.format("GEMM", "rate"))
+    bare_cli("analyze", "r", "c.toml")
+    sheet = openpyxl.load_workbook(*Path().glob("out-*.xlsx"))["GEMM_original"]
+    assert [cell.value for cell in sheet[2]] == ["mm", 12.5, 3, "True"]
