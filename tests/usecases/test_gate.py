@@ -224,3 +224,11 @@ def test_a_run_from_the_future_does_not_hide_later_nights_in_silence(store, gate
         save_run(connection, replace(last, written_at=START + timedelta(days=1)))
     assert gate.check().warnings[0].startswith("n07 was profiled later")
     assert gate.check("n08").warnings == ()
+
+
+def test_a_report_that_was_left_over_from_another_night_is_named(store, gate):
+    *_, old, stale = store_series(store, [1] * 8)
+    with store.writing() as connection:
+        save_run(connection, replace(stale, digest=old.digest))
+    assert gate.check().warnings[0].startswith("n07 holds the same report as n06")
+    assert gate.check("n06").warnings == ()

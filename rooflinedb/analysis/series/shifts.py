@@ -184,6 +184,7 @@ class _Names:
     def __init__(self, series: Series, tracks: Sequence[int]) -> None:
         self._series, self._tracks = series, tracks
         self._kernel = cache(self._load_kernel)  # a replay asks for each many times
+        self._first_with = {run.digest: run for run in reversed(series.runs)}
 
     def change(self, step: Step) -> Change:
         sides = self._sides(step.kernel, step.before, step.run)
@@ -192,6 +193,8 @@ class _Names:
     def check(self, run: Run, judgement: Judgement) -> Check:
         overdue = tuple(map(self._finding, judgement.overdue))
         warnings = []
+        if (first := self._first_with[run.digest]) is not run:
+            warnings.append(_repeat_warning(run, first))
         if judgement.incomplete:
             warnings.append(_incomplete_warning(run))
         if judgement.unjudged_pct > _MOST_UNJUDGED_PCT:
@@ -232,6 +235,13 @@ class _Names:
             return None
         track = self._tracks[row]
         return self._series.kernels(column, [track]).get(track)
+
+
+def _repeat_warning(run: Run, first: Run) -> str:
+    return (
+        f"{run.label} holds the same report as {first.label}, so it measured nothing "
+        "new. If the job failed to write its own, `exclude` it."
+    )
 
 
 def _incomplete_warning(run: Run) -> str:
