@@ -10,7 +10,7 @@ from rooflinedb.cli.options import (
     argument,
     option,
 )
-from rooflinedb.cli.output import Output
+from rooflinedb.cli.output import Output, warn
 from rooflinedb.settings import Settings
 
 
@@ -40,5 +40,8 @@ def alias(
     store = Store.of(Settings.load(db=db))
     if old:
         edit.set_alias(store, old, None if undo else new)
+    for op in filter(None, (old, new) if declares else ()):
+        if not edit.is_stored_op(store, op):
+            warn(f"No run has an op called '{op}', so the alias has no effect yet.")
     known = edit.aliases(store)
     Output(as_json=as_json).deliver(known, aliases_document(known))

@@ -25,6 +25,8 @@ from rooflinedb.cli.output import warn
 from rooflinedb.cli.run_edits import list_runs
 from rooflinedb.settings import Settings
 
+_OWN_OPTIONS = {"hardware", "model", "commit", "branch", "date", "steps"}
+
 
 def tag(
     run: RunArgument,
@@ -63,6 +65,8 @@ def tag(
     for key in remove or ():
         if key in tags.free or (key in edit.REMOVABLE and getattr(tags, key)):
             raise typer.BadParameter(f"'{key}' cannot be both set and removed.")
+    for key in sorted(tags.free.keys() & _OWN_OPTIONS):
+        warn(f"{key}=… sets only a free tag. To change the run's {key}, give --{key}.")
     tagged = edit.retag(Store.of(Settings.load(db=db)), run, tags, remove or ())
     if hardware and tagged.bytes_kind == "measured":
         warn(

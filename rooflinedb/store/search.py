@@ -72,3 +72,9 @@ def packed_sides(connection: Connection, runs: Sequence[Run]) -> dict[int | None
 def unpack_sides(text: str) -> dict[int, Side]:
     """Each kernel's side of the ridge, by its row."""
     return {packed // 4: _SIDES[packed % 4] for packed in map(int, text.split())}
+
+
+def has_op(connection: Connection, op: str) -> bool:
+    """Whether any stored kernel has exactly this op."""
+    query = select(kernels.c.id).where(kernels.c.op == op).limit(1)
+    return connection.scalar(query) is not None

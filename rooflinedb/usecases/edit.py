@@ -21,6 +21,7 @@ from rooflinedb.store.runs import (
     save_alias,
     save_run,
 )
+from rooflinedb.store.search import has_op
 from rooflinedb.text import clean
 from rooflinedb.usecases.compare import with_alias
 from rooflinedb.usecases.profiles import find_profile, with_caches
@@ -130,6 +131,12 @@ def aliases(store: Store) -> dict[str, str]:
     """Each op's earlier name, with its new one."""
     with store.reading() as connection:
         return load_aliases(connection)
+
+
+def is_stored_op(store: Store, op: str) -> bool:
+    """Whether a run has had an op of this name."""
+    with store.reading() as connection:
+        return has_op(connection, clean(op))
 
 
 def set_alias(store: Store, old: str, new: str | None) -> None:

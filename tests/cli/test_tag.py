@@ -38,3 +38,8 @@ def test_steps_and_suite_are_given_at_ingest_and_mended_later(cli):
     assert told(*cli.json("runs")) == (5, False)
     cli("tag", "r", "--suite", "--remove", "steps")
     assert told(*cli.json("runs")) == (None, True)
+
+
+def test_a_free_tag_that_is_named_like_an_option_is_warned_of(cli, store):
+    store_series(store, [1])
+    assert "give --branch" in cli("tag", "n00", "branch=topic").err
