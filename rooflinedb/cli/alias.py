@@ -42,6 +42,6 @@ def alias(
         edit.set_alias(store, old, None if undo else new)
     for op in filter(None, (old, new) if declares else ()):
         if not edit.is_stored_op(store, op):
-            warn(f"No run has an op called '{op}', so the alias has no effect yet.")
+            warn(f"No run has an op called '{op}'. Is it spelt right?")
     known = edit.aliases(store)
     Output(as_json=as_json).deliver(known, aliases_document(known))

@@ -1,5 +1,6 @@
 """Users' own SQL, which may read and do nothing else."""
 
+import json
 import sqlite3
 from decimal import Decimal
 from typing import Any
@@ -81,4 +82,6 @@ def _plain(value: Any) -> Any:
         return float(value)
     if isinstance(value, bytes):
         return value.hex()
+    if isinstance(value, list | dict):  # PostgreSQL's JSON, as the text that SQLite has
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
     return value if isinstance(value, str | int | float | None) else str(value)

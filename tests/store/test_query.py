@@ -47,3 +47,9 @@ def test_nothing_but_reading_is_allowed(store, statement):
         run_sql(store, statement)
     assert run_sql(store, "select count(*) from run_metrics")[1] == [[1]]
     assert not Path("other.db").exists()
+
+
+def test_json_comes_back_as_json(store):
+    store_night(store, 0, [gemm("mm")])
+    gather = "json_group_array" if store.location.file else "json_agg"
+    assert run_sql(store, f"select {gather}(op) from kernel_metrics")[1] == [['["mm"]']]
