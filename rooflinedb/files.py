@@ -74,3 +74,8 @@ def write_text(path: Path, text: str) -> None:
     """Writes UTF-8, whole or not at all."""
     with whole_file(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def typed_path(text: str | Path) -> Path:
+    """With `~` expanded. Path's own method raises an error for an unknown user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from rooflinedb import defaults
 from rooflinedb.errors import OptionError, SettingsError
-from rooflinedb.files import read_text
+from rooflinedb.files import read_text, typed_path
 
 
 class FailOn(StrEnum):
@@ -172,10 +172,10 @@ def _unknown(name: str, value: object) -> str:
 
 def _database_beside(settings_file: Path, db: str) -> str:
     db = db.strip().removeprefix("sqlite:///")
-    return db if "://" in db else str(settings_file.parent / Path(db).expanduser())
+    return db if "://" in db else str(settings_file.parent / typed_path(db))
 
 
 def _profile_beside(settings_file: Path, hardware: str) -> str:
     if Path(hardware).suffix.lower() not in (".toml", ".json"):
         return hardware  # a name
-    return str(settings_file.parent / Path(hardware).expanduser())
+    return str(settings_file.parent / typed_path(hardware))

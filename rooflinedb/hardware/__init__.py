@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from rooflinedb.errors import InputError
-from rooflinedb.files import data_folder
+from rooflinedb.files import data_folder, typed_path
 from rooflinedb.hardware.formats import read_profile
 from rooflinedb.hardware.sections import Section
 from rooflinedb.records import Profile
@@ -18,7 +18,7 @@ _BRANDS = {"amd", "instinct", "nvidia", "geforce", "tesla", "apple"}
 
 def load_profile(name_or_path: str | Path) -> Profile:
     """A built-in profile by any of its names, or the profile in a file."""
-    name, path = str(name_or_path), Path(name_or_path).expanduser()
+    name, path = str(name_or_path), typed_path(name_or_path)
     if is_file_name(name) or (not built_in_name(name) and path.is_file()):
         profile = read_profile(Section.read(path))
         return replace(

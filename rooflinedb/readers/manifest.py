@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from rooflinedb.errors import InputError
+from rooflinedb.files import typed_path
 from rooflinedb.readers.archives import located
 from rooflinedb.readers.dates import parse_date
 from rooflinedb.readers.source import check_exists, keeping_open
@@ -92,7 +93,7 @@ def _report(row: Row, folder: Path) -> Path:
         row.fail("path", "the path is missing")
     # The cell as typed may be the only spelling that the file system knows.
     spellings = str(row.raw("path")).strip(), row.text("path").replace("\\", "/")
-    paths = [Path(text).expanduser() for text in spellings if "\0" not in text]
+    paths = [typed_path(text) for text in spellings if "\0" not in text]
     return next((path for path in paths if (folder / path).exists()), paths[-1])
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from rooflinedb.errors import DatabaseError
+from rooflinedb.files import typed_path
 from rooflinedb.settings import Settings
 
 # As a file's name, any of these would put a password on disk and into our messages.
@@ -40,7 +41,7 @@ class Location:
         """Takes a path or a PostgreSQL URL. A refusal never repeats what was given."""
         text = str(given).strip().removeprefix("sqlite:///")
         if not _MEANT_FOR_A_SERVER.search(text):
-            path = Path(text).expanduser()
+            path = typed_path(text)
             return cls(URL.create("sqlite", database=str(path)), lock_wait)
         url = _postgresql_url(text)
         if url is None:

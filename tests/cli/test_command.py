@@ -63,3 +63,8 @@ def test_a_key_that_is_given_twice_is_named(bare_cli):
 
 def test_more_runs_than_can_be_counted_is_a_usage_error(bare_cli):
     assert "--last" in bare_cli("history", "--last", "9" * 20, code=2).err
+
+
+def test_an_unknown_users_home_is_a_missing_file(bare_cli):
+    assert "~nobody-here" in bare_cli("runs", "--db", "~nobody-here/x.db", code=1).err
+    assert "~nobody-here" in bare_cli("profiles", "~nobody-here/x.toml", code=1).err
