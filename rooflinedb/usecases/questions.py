@@ -96,16 +96,16 @@ def bounds(
     """Every change of bound in these series, or in the `last` runs of each."""
     source = StoredSource(store)
     changes: list[BoundChange] = []
-    searched = hovering = 0
-    for runs in _series(store, settings, model, hardware, last):
+    hovering, series = 0, _series(store, settings, model, hardware, last)
+    for runs in series:
         follower = Follower(source.kernels, source.aliases)
         for run, sides in _sides(store, runs):
             follower.add(run, sides)
         changes += follower.changes
-        searched += len(runs)
         hovering += follower.hovering
     changes.sort(key=lambda c: (c.run.place(), c.kernel.total_us, c.id), reverse=True)
-    return Bounds(tuple(changes), searched, hovering)
+    lengths = [len(runs) for runs in series]
+    return Bounds(tuple(changes), sum(lengths), max(lengths, default=0) > 1, hovering)
 
 
 def project(

@@ -29,3 +29,9 @@ def test_history_says_when_the_ceilings_moved(cli, store):
     assert "other ceilings" not in cli("history").out
     cli("recompute", "n02", "--hardware", "mi300x")
     assert "n02 was stored with other ceilings" in cli("history").out
+
+
+def test_one_run_is_not_said_to_have_kept_its_bounds(cli, store):
+    store_series(store, [1, 1])
+    assert "No kernel changed" in cli("bounds").out
+    assert "nothing to compare" in cli("bounds", "--last", 1).out

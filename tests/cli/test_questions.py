@@ -27,7 +27,7 @@ def ask(bare_cli):
         ("kernels --op mm --hardware h100", "runs only in unnamed@h100-sxm:h"),
         ("kernels --op conv", "No kernel in 2 runs has 'conv' in its name"),
         ("bounds", "compute-bound to memory-bound in unnamed@mi300x:c0ffee2"),
-        ("bounds --hardware h100", "No kernel changed its bound in 1 run"),
+        ("bounds --hardware h100", "There is nothing to compare"),
         ("project c0ffee2 --to h100", "about 4.50 ms, against 3.00 ms"),
         ("project c0ffee1 --precision BF16=float8", "is scaled by each kernel's roof"),
     ],

@@ -38,7 +38,8 @@ def test_every_result_is_short_as_text_and_a_table_in_a_notebook(db):
 def test_a_repr_is_the_answer(db):
     assert (
         repr(db.bounds())
-        == "<Bounds: Changes of bound. No kernel changed its bound in 2 runs.>"
+        == "<Bounds: Changes of bound. There is nothing to compare: that takes two "
+        "runs of one series.>"
     )
     assert repr(db.show("h100").kernels[-1]).startswith("<Kernel: aten::mm 256×512×")
 

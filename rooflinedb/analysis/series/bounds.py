@@ -66,6 +66,7 @@ class Bounds(Rows[BoundChange]):
 
     row_class = BoundChange
     runs_searched: int
+    has_history: bool  # whether any series had two runs to compare
     hovering: int  # kernels whose crossings were left out, as they kept to the ridge
 
 

@@ -52,8 +52,10 @@ def _answer(found: Bounds) -> Iterator[str]:
         )
         changes = counted(len(found), "change")
         yield f"That is the latest of {changes} of bound in {runs}."
-    else:
+    elif found.has_history:
         yield f"No kernel changed its bound in {runs}."
+    else:
+        yield "There is nothing to compare: that takes two runs of one series."
     if found.hovering:
         yield (
             f"Left out: {counted(found.hovering, 'kernel')} that crossed the ridge "
