@@ -54,7 +54,7 @@ def profile_for(report: Report, given: Profile | None) -> Profile:
         return profile_of_device(report)
     if given is None:
         lack = (
-            "has no roofline.csv with ceilings"
+            "has no roofline.csv with an HBM bandwidth and a compute ceiling"
             if report.machine
             else "does not say what it ran on"
         )
