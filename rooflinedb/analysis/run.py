@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "unnamed"
 # Raised by a release that changes the op models or the roofline rules.
-RULES_VERSION = 4
+RULES_VERSION = 5
 _FIRST_WITH_LIMITERS = 2
 
 

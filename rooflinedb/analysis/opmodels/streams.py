@@ -139,12 +139,27 @@ def generated(call: Call, loops: int) -> Cost:
     Each tensor is read or written once, but no further than the loops reach. The
     arguments do not tell the arithmetic, so one FLOP stands for each iteration.
     """
+    tensors, reach = _loops_of(call, loops)
+    moved = sum(min(elements(tensor), reach) * width(tensor) for tensor in tensors)
+    # Results are passed last, unless they overwrite an input, which then comes first.
+    if loops == 1 and elements(tensors[0]) == reach > elements(tensors[-1]):
+        moved += size(tensors[0])
+    return on_vector_unit(max(tensors, key=size), reach, moved)
+
+
+def is_out_of_place(call: Call) -> bool:
+    """Whether a generated pointwise kernel passes once over each tensor, no more."""
+    tensors, reach = _loops_of(call, 1)
+    sizes = [*map(elements, tensors)]
+    return sizes[0] != reach == sizes[-1] and max(sizes) < 1.01 * reach
+
+
+def _loops_of(call: Call, loops: int) -> tuple[list[Argument], int]:
+    """A generated kernel's tensors, and its number of iterations."""
     tensors = [argument for argument in call.arguments if argument.shape]
     counts = [a.value for a in call.arguments[-2:] if type(a.value) is int]
     if len(counts) < loops:
         raise ValueError("the loop counts were not recorded")
     # A pointwise kernel has a second loop when it is tiled.
     tiled = math.prod(counts) in map(elements, tensors)
-    reach = math.prod(counts) if loops == 2 or tiled else counts[-1]
-    moved = sum(min(elements(tensor), reach) * width(tensor) for tensor in tensors)
-    return on_vector_unit(max(tensors, key=size), reach, moved)
+    return tensors, math.prod(counts) if loops == 2 or tiled else counts[-1]

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from rooflinedb.analysis.opmodels import evidence, names
+from rooflinedb.analysis.opmodels.streams import is_out_of_place
 from rooflinedb.analysis.opmodels.table import Model, model_of
 from rooflinedb.analysis.opmodels.tensors import UNFIT, Call, Cost, element_bytes
 from rooflinedb.records import (
@@ -95,7 +96,8 @@ def _may_count(observed: Observation, model: Model) -> bool:
     """Whether the model could change anything. Most of a report's rows skip it."""
     reported, strides = observed.reported, observed.arguments.input_strides or ""
     return (
-        None in (reported.flops, reported.bytes)
+        reported.flops is None
+        or not reported.bytes
         or model.family == "matmul"
         or observed.op in (*_PROVABLE, "aten::copy_")
         or observed.op.startswith(_TRITON_POINTWISE)
@@ -169,12 +171,16 @@ def _completes(cost: Cost, reported: Work) -> bool:
 
 def _disproves(cost: Cost, reported: Work, observed: Observation) -> bool:
     """Whether the arguments leave no doubt that the report is wrong."""
+    if reported.bytes == 0:
+        return True
     if observed.op in _PROVABLE:
         return _contradicts(cost, reported)
     if observed.op.startswith(_TRITON_POINTWISE):
+        share = (reported.bytes or 0) / cost.bytes
+        if share > 1.1:  # TraceLens takes every such kernel to write its first tensor
+            return is_out_of_place(Call(observed.arguments.all))
         # It may touch only a part of a tensor that is unlike the others.
-        has_one_shape = len(set(observed.arguments.tensors)) == 1
-        return has_one_shape and (reported.bytes or 0) < 0.9 * cost.bytes
+        return share < 0.9 and len(set(observed.arguments.tensors)) == 1
     # Reports count an expanded operand in full, though its strides of 0 reread it.
     return (
         reported.family in ("pointwise", "movement")

@@ -112,3 +112,23 @@ def test_gpu_kernels_give_the_family_of_an_unknown_op():
 def test_a_report_with_arguments_alone_is_not_said_to_lack_a_roofline(tmp_path):
     bare = row(**{"GFLOPS": "", "Data Moved (MB)": ""})
     assert read_report(write_folder(tmp_path / "r", [bare])).notes == ()
+
+
+def test_a_triton_concatenation_does_not_write_its_first_part():
+    reported = Reported(flops=0, bytes=3 * 2000)
+    parts = bf16(200), bf16(800)
+    cat = called("triton_poi_fused_cat_0", *parts, bf16(1000), 1000, reported=reported)
+    assert (work_of(cat).bytes, work_of(cat).flags) == (4000, ("work_corrected",))
+
+
+def test_a_triton_kernel_that_ends_in_a_bias_works_in_place():
+    gelu = called("triton_poi_fused_addmm_gelu_0", bf16(10, 100), bf16(100), 1000)
+    assert work_of(gelu).bytes == 2000 + 200 + 2000
+
+
+def test_no_kernel_with_tensors_moves_no_bytes():
+    reported = Reported(flops=1000, bytes=0)
+    mean = called(
+        "triton_per_fused_0", bf16(10, 100), bf16(10), 10, 100, reported=reported
+    )
+    assert work_of(mean).bytes == 2020
