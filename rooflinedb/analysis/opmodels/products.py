@@ -22,15 +22,15 @@ from rooflinedb.records import Argument, Gemm
 _OUTPUT_WIDTHS = {5: 2, 6: 4, 15: 2}
 
 
-def matmul(call: Call, signature: str, axes: int = 2) -> Cost:
-    """`a` times `b`, plus a `bias`. Three axes make it a batch."""
+def matmul(call: Call, signature: str, axes: int = 2, least_width: int = 2) -> Cost:
+    """`a` times `b`, plus `beta` times a `bias`. Three axes make it a batch."""
     given = call.named(signature)
     a, b = given["a"], given["b"]
     *batch, m, k = a.shape
     *other_batch, rows, n = b.shape
     if (batch, k) != (other_batch, rows) or len(a.shape) != axes:
         raise ValueError("the matrices do not fit")
-    return _product(given, Gemm(math.prod(batch), m, n, k))
+    return _product(given, Gemm(math.prod(batch), m, n, k), least_width)
 
 
 def linear(call: Call, signature: str) -> Cost:
@@ -43,19 +43,19 @@ def linear(call: Call, signature: str) -> Cost:
     return _product(given, Gemm(1, math.prod(rows), n, k))
 
 
-def _product(given: Mapping[str, Argument], gemm: Gemm) -> Cost:
-    a, bias = given["a"], given["bias"]
+def _product(given: Mapping[str, Argument], gemm: Gemm, least_width: int = 2) -> Cost:
+    a, bias = given["a"], Argument() if given["beta"].value == 0 else given["bias"]
     if a.precision == "fp4":
         gemm = gemm._replace(k=2 * gemm.k)
     outputs = gemm.batch * gemm.m * gemm.n
     flops = outputs * (2 * gemm.k + is_tensor(bias))
     # Products of 8-bit and 4-bit numbers are written in 16 bits at least.
-    out_width = _OUTPUT_WIDTHS.get(given["dtype"].value, max(width(a), 2))
+    out_width = _OUTPUT_WIDTHS.get(given["dtype"].value, max(width(a), least_width))
     moved = read([a, given["b"], bias]) + outputs * out_width
     return on_matrix_unit(a, flops, moved, gemm)
 
 
-def grouped_matmul(call: Call) -> Cost:
+def grouped_matmul(call: Call, offsets: int) -> Cost:
     """Rows of `a` times the matrix of their group, or the gradient of that."""
     a, b = call.at(0), call.at(1)
     *batch, m, k = a.shape
@@ -65,7 +65,9 @@ def grouped_matmul(call: Call) -> Cost:
     m *= math.prod(batch)
     # No more groups are read than there are rows.
     weights = min(math.prod(groups), m) * k * n * width(b)
-    moved = read([a]) + weights + m * n * max(width(a), 2)
+    # Of two plain matrices, the groups divide K, and each has a result of its own.
+    results = 1 if groups else call.at(offsets).shape[0]
+    moved = read([a]) + weights + results * m * n * max(width(a), 2)
     return on_matrix_unit(a, 2 * m * n * k, moved)
 
 
@@ -127,17 +129,27 @@ def _visible_pairs(
     given: Mapping[str, Argument], queries: float, keys: float, from_start: bool
 ) -> float:
     """How many pairs of a query and a key one head scores."""
-    causal, window = given["causal"].value, given["window"].value
+    causal, left, right = (given[name].value for name in ("causal", "left", "right"))
     if not isinstance(causal, int):
         raise ValueError("whether it is causal was not recorded")
-    if isinstance(window, int) and 0 <= window < keys / 2:
-        return queries * window
-    if not causal:
-        return queries * keys
-    triangle = min(queries, keys) ** 2 / 2
+    # A window's side is open if it is None or -1.
+    left, right = (n if isinstance(n, int) and n >= 0 else None for n in (left, right))
+    right = 0 if causal else right
     # The mask's diagonal starts at the first key, or else ends at the last.
-    rest = queries - keys if from_start else keys - queries
-    return triangle + max(rest, 0) * min(queries, keys)
+    diagonal = 0 if from_start else keys - queries
+
+    def before(offset: float) -> float:
+        """The pairs whose key comes before a line that far from the diagonal."""
+        first = diagonal + offset
+        return _ramp_area(first + queries, keys) - _ramp_area(first, keys)
+
+    seen = queries * keys if right is None else before(right)
+    return seen if left is None else seen - before(-left)
+
+
+def _ramp_area(end: float, height: float) -> float:
+    """The area up to `end` under a line that rises from 0 to `height`, and stays."""
+    return min(max(end, 0), height) ** 2 / 2 + max(end - height, 0) * height
 
 
 def convolution(call: Call, signature: str, transposed: bool = False) -> Cost:

@@ -65,6 +65,13 @@ def stream(
     return on_vector_unit(largest, flops * count, moved + extra_bytes * count)
 
 
+def norm_backward(call: Call) -> Cost:
+    """Writes the input's gradient, unless a mask at the end asks only for others."""
+    mask = call.arguments[-1].value
+    is_skipped = isinstance(mask, list) and mask[0] is False
+    return stream(call, reads=(0, 1), writes=() if is_skipped else (1,), flops=8)
+
+
 def softmax(call: Call) -> Cost:
     """Reads its tensor and writes it, in FP32 if `half_to_float` is set."""
     scores = call.at(0)

@@ -40,14 +40,16 @@ def _define(
 
 # fmt: off
 gemm = partial(_define, "matmul", "GEMM")
-gemm("mm _int_mm", products.matmul, signature="a b")
-gemm("addmm _addmm_activation", products.matmul, signature="bias a b")
+gemm("mm", products.matmul, signature="a b")
+gemm("_int_mm", products.matmul, signature="a b", least_width=4)
+gemm("addmm _addmm_activation", products.matmul, signature="bias a b beta")
 gemm("bmm", products.matmul, signature="a b", axes=3)
-gemm("baddbmm", products.matmul, signature="bias a b", axes=3)
+gemm("baddbmm", products.matmul, signature="bias a b beta", axes=3)
 gemm("_scaled_mm", products.matmul, signature="a b _ _ bias _ dtype")
 gemm("_scaled_mm_v2", products.matmul, signature="a b")
 gemm("_C::cutlass_scaled_mm", products.matmul, signature="_ a b")
-gemm("_grouped_mm _scaled_grouped_mm", products.grouped_matmul)
+gemm("_grouped_mm", products.grouped_matmul, offsets=2)
+gemm("_scaled_grouped_mm", products.grouped_matmul, offsets=4)
 gemm("aiter::gemm_a16w16 vllm::rocm_unquantized_gemm vllm::rocm_unquantized_gemm_impl",
      products.linear, signature="a b bias")
 gemm("_weight_int8pack_mm", products.linear, signature="a b")
@@ -66,12 +68,12 @@ attention("_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_att
 attention("_cudnn_attention_forward",
           signature="q k v mask offsets _ _ _ _ _ causal", heads_first=True)
 attention("_flash_attention_forward",
-          signature="q k v offsets _ _ _ _ causal _ _ window")
+          signature="q k v offsets _ _ _ _ causal _ _ left right")
 attention("_efficient_attention_forward", signature="q k v mask offsets _ _ _ _ causal")
 attention("flash_attn::_flash_attn_forward aiter::fmha_v3_fwd aiter::mha_fwd",
-          signature="q k v _ _ causal window")
+          signature="q k v _ _ causal left right")
 attention("flash_attn::_flash_attn_varlen_forward",
-          signature="q k v offsets _ _ _ _ _ causal window")
+          signature="q k v offsets _ _ _ _ _ causal left right")
 
 attention_backward = partial(_define, "attention", "SDPA_bwd", cost=products.attention)
 attention_backward("_scaled_dot_product_flash_attention_backward",
@@ -82,13 +84,13 @@ attention_backward("_scaled_dot_product_cudnn_attention_backward "
                    "_cudnn_attention_backward", heads_first=True,
                    signature="grad q k v _ _ _ _ mask offsets _ _ _ _ causal")
 attention_backward("_flash_attention_backward",
-                   signature="grad q k v _ _ offsets _ _ _ _ causal _ _ _ window")
+                   signature="grad q k v _ _ offsets _ _ _ _ causal _ _ _ left right")
 attention_backward("_efficient_attention_backward",
                    signature="grad q k v mask _ offsets _ _ _ _ _ _ _ causal")
 attention_backward("flash_attn::_flash_attn_backward",
-                   signature="grad q k v _ _ _ _ _ _ _ causal window")
+                   signature="grad q k v _ _ _ _ _ _ _ causal left right")
 attention_backward("flash_attn::_flash_attn_varlen_backward",
-                   signature="grad q k v _ _ _ _ _ offsets _ _ _ _ _ causal window")
+                   signature="grad q k v _ _ _ _ _ offsets _ _ _ _ _ causal left right")
 
 convolution = partial(_define, "convolution", "CONV_fwd", cost=products.convolution)
 convolution("convolution _convolution convolution_overrideable", signature="input "
@@ -203,7 +205,7 @@ norm_backward("native_layer_norm_backward native_group_norm_backward "
               "cudnn_batch_norm_backward "
               "miopen_batch_norm_backward batch_norm_backward_elemt "
               "_fused_rms_norm_backward _weight_norm_interface_backward",
-              stream, reads=(0, 1), writes=(1,), flops=8)
+              streams.norm_backward)
 norm_backward("batch_norm_backward_reduce", stream, reads=(0, 1), flops=4)
 norm_backward("NativeLayerNormBackward0 NativeGroupNormBackward0 "
               "CudnnBatchNormBackward0 "

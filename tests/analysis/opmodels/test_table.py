@@ -6,7 +6,7 @@ from rooflinedb.analysis.opmodels.table import MODELS, model_of
 from rooflinedb.analysis.opmodels.work import work_of
 from tests.analysis.opmodels.calls import Tensor, bf16, called, fp32, int64, tensors
 
-FP8, FP4 = "c10::Float8_e4m3fn", "c10::Float4_e2m1fn_x2"
+FP8, FP4, INT8 = "c10::Float8_e4m3fn", "c10::Float4_e2m1fn_x2", "signed char"
 QKV = [bf16(2, 4, 128, 64)] * 3  # batch, heads, tokens, depth
 TOKENS_FIRST = [bf16(2, 128, 4, 64)] * 3
 SCORES, Q_BYTES = 2 * 4 * 128 * 128, 2 * 4 * 128 * 64 * 2
@@ -33,6 +33,19 @@ CASES = {
                         8192, 2 * (256 + 512 + 128)),
     "more experts than rows": (called("_grouped_mm", bf16(2, 32), bf16(64, 32, 16)),
                                2048, 2 * (64 + 2 * 512 + 32)),
+    "the experts' gradients": (
+        called("_grouped_mm", bf16(8, 32), bf16(32, 16), int64(4)),
+        8192, 2 * (256 + 512 + 4 * 128)),
+    "beta of 0": (
+        called("baddbmm", bf16(4, 8, 16), bf16(4, 8, 32), bf16(4, 32, 16), 0, 1),
+        4 * 8192, 2 * (1024 + 2048 + 512)),
+    "int8 into int32": (
+        called("_int_mm", Tensor([8, 32], INT8), Tensor([32, 16], INT8)),
+        8192, 256 + 512 + 4 * 128),
+    "a norm's weights' gradients only": (
+        called("native_layer_norm_backward", IMAGE, IMAGE, *[None] * 5,
+               [False, True, True]),
+        8 * 32768, 2 * 2 * 32768),
     "mv": (called("mv", fp32(8, 32), fp32(32)), 512, 4 * (256 + 32 + 8)),
     "cdist": (called("_cdist_forward", fp32(10, 4), fp32(20, 4)), 2400, 4 * 320),
     "rnn": (called("_cudnn_rnn", fp32(5, 2, 10), LIST), 2 * 10 * 200, 4 * 300),
@@ -41,7 +54,11 @@ CASES = {
     "causal": (called("_flash_attention_forward", *TOKENS_FIRST,
                       None, None, 128, 128, 0.0, True), 2 * SCORES * 64, 4 * Q_BYTES),
     "window": (called("aiter::mha_fwd", *TOKENS_FIRST, 0.0, 1.0, True, 16),
-               4 * SCORES * 64 / 8, 4 * Q_BYTES),
+               4 * 8 * (128 * 16 - 16 * 16 / 2) * 64, 4 * Q_BYTES),
+    # The whole square, less a corner of 64 by 64 and one of 96 by 96.
+    "wide window on both sides": (
+        called("aiter::mha_fwd", *TOKENS_FIRST, 0.0, 1.0, False, 64, 32),
+        4 * 8 * (128 * 128 - 2048 - 4608) * 64, 4 * Q_BYTES),
     "two sequences, end to end": (
         called("_flash_attention_forward", *[bf16(256, 4, 64)] * 3,
                int64(3), int64(3), 128, 128, 0.0, False), 4 * SCORES * 64, 4 * Q_BYTES),
