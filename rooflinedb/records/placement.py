@@ -18,6 +18,8 @@ PLACEMENT_FLAGS = {
     "counts in every total.",
     "no_bytes": "The report gives FLOPs but no bytes, so there is no intensity.",
     "outlier_calls": "A few wild calls pulled the mean far from the typical call.",
+    "mixed_calls": "The report pools calls that do unequal work, and states the work "
+    "of one. Its rate is the mean of all.",
 }
 
 

@@ -212,7 +212,17 @@ def _flags(
         flags.append("no_bytes")
     if _calls_are_alike(observed, work) and _has_outliers(observed.timing):
         flags.append("outlier_calls")
+    if _has_unequal_work(observed, work):
+        flags.append("mixed_calls")
     return tuple(flags)
+
+
+def _has_unequal_work(observed: Observation, work: Work) -> bool:
+    """For equal work, a mean of rates is never under the rate at the mean time."""
+    rate, timing = observed.reported.tflops, observed.timing
+    if not (rate and work.flops and work.source == "report"):
+        return False
+    return rate * MEGA * timing.mean_us < 0.9 * work.flops
 
 
 def _calls_are_alike(observed: Observation, work: Work) -> bool:

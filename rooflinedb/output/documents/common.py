@@ -27,6 +27,7 @@ _FLAG_WORDS = {
     "spec_corrected": "precision from its GPU kernels",
     "work_corrected": "reported work corrected",
     "outlier_calls": "a few outlying calls",
+    "mixed_calls": "calls of unequal work",
 }
 
 

@@ -131,3 +131,11 @@ def test_the_level_that_needs_most_time_limits():
     kernel = placed(1e6, 1e6, profile=cached, l2_bytes=5e6, l1_bytes=6e6)
     assert kernel.limiting_level == "l2"
     assert kernel.levels["l2"] == {"bytes": 5e6, "intensity": 0.2}
+
+
+def test_a_rate_too_low_for_the_stated_work_shows_unequal_calls():
+    def flags(tflops):
+        return placed(4e9, 1e7, us=100, tflops=tflops).flags
+
+    assert "mixed_calls" in flags(27)
+    assert "mixed_calls" not in (*flags(40), *flags(55))
