@@ -74,19 +74,6 @@ class Slowdown:
         """Whether that run showed it. A replay knows more, from the runs after it."""
         return self.is_confirmed(run) or (self.suspected and run in self.runs[:TRIAL])
 
-    def may_be_luck(self, run: int) -> bool:
-        """Whether a baseline too short to show noise may only have been a fast one.
-
-        The runs since then show the noise by their falls, as a rise may be a step.
-        """
-        if len(self.baseline.runs) >= MIN_HISTORY:
-            return False
-        times = self.baseline.signals.values[self.row, : run + 1][-HISTORY:]
-        rise = self.rises[-1, run - self.onset]
-        level = times[-1] - rise  # a fall below it is an improvement
-        moves = np.diff(np.maximum(times[np.isfinite(times)], level))
-        return bool(rise * len(moves) < LUCK * -moves[moves < 0].sum())
-
     def repeats(self, run: int, baseline: Baseline) -> bool:
         """Whether a slowdown from that run on would only be this one again."""
         same_level = baseline is self.baseline or run - self.onset < TRIAL
@@ -98,14 +85,25 @@ class Slowdown:
         earliest = self.runs[: min(count, TRIAL)]
         first, last = self.baseline.span(self.row)
         before, since = self._step(earliest)
+        effect = self._effect(self.runs[max(count - TRIAL, 0) : count])
+        is_sure = self.is_confirmed(run) and not self._may_be_luck(run, effect)
         return Alarm(
-            **vars(self._effect(self.runs[max(count - TRIAL, 0) : count])),
-            state="regression" if self.is_confirmed(run) else "suspect",
+            **vars(effect),
+            state="regression" if is_sure else "suspect",
             before=before,
             since=since,
             baseline=(first, min(last, before)),
             first_pct=self._effect(earliest).delta_pct,
         )
+
+    def _may_be_luck(self, run: int, effect: Effect) -> bool:
+        """Whether a baseline too short to show noise may only have been a fast one."""
+        if len(self.baseline.runs) >= MIN_HISTORY:
+            return False
+        times = self.baseline.signals.values[self.row, : run + 1][-HISTORY:]
+        # Only falls show noise, and not the largest: it may end a spike or be a fix.
+        falls = np.sort(np.maximum(-np.diff(times[np.isfinite(times)]), 0))[:-1]
+        return bool(np.log1p(effect.delta_pct / 100) * len(falls) < LUCK * falls.sum())
 
     def _effect(self, runs: list[int]) -> Effect:
         rises = median(self.rises[:, np.subtract(runs, self.onset)])

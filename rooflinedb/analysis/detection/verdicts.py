@@ -50,7 +50,6 @@ def replay(
                     slowdowns[slow].append(found)
         current = [s for s in slowdowns.pop(run, []) if s.is_known(run)]
         if run >= first:
-            current = [s for s in current if not s.may_be_luck(run)]
             judgements.append(_conclude(current, baseline, run, window, min_change_pct))
     return judgements
 

@@ -192,10 +192,12 @@ def test_a_pinned_baseline_needs_no_history(series, levels, verdict, kernels):
 @pytest.mark.parametrize(
     ("later", "verdict"),
     [
-        ([1.2, 1.4, 1.25, 1.45, 1.2, 1.35, 1.25], "pass"),  # as noisy as it is slow
+        ([1.2, 1.4, 1.25, 1.45, 1.2, 1.35, 1.25], "suspect"),  # as noisy as it is slow
         ([1.3] * 7, "regression"),
         ([1, 1, 1, 1, 1, 1.3, 1.3], "regression"),  # a rise is no noise
         ([0.5, 0.5, 0.5, 1.3, 1.3], "regression"),  # nor is an improvement
+        ([1.4, 1.4, 2.8, 1.4, 1.4], "regression"),  # nor one spike
+        ([3, 3, 1.3, 1.3, 1.3], "regression"),  # nor a partial fix
     ],
 )
 def test_the_runs_after_a_lone_pinned_run_show_its_noise(series, later, verdict):
