@@ -1,9 +1,12 @@
 """The commit, branch and date of a checkout."""
 
 import os
+import re
 import subprocess
-from datetime import datetime, timedelta
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from rooflinedb.errors import InputError
 from rooflinedb.readers.dates import parse_date
@@ -18,7 +21,13 @@ _PULL_REQUEST_VARIABLES = {
 # Where it names the branch of any other build, and what marks the build of a tag.
 _BRANCH_VARIABLES = ("GITHUB_REF_NAME", "CI_COMMIT_BRANCH", "BRANCH_NAME")
 _TAG_VARIABLES = ("TAG_NAME", "BUILDKITE_TAG")
-_MAIN = ("main", "master")
+
+
+class Commit(NamedTuple):
+    """A commit's whole hash, and when it was committed."""
+
+    sha: str
+    date: datetime
 
 
 class Checkout:
@@ -26,32 +35,37 @@ class Checkout:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.head = self._git("rev-parse", "--verify", "HEAD")
+        self.head = self._commit("HEAD")
         self.branch = self._git("branch", "--show-current") or _branch_in_ci()
+        self._found: dict[str, Commit | None] = {"HEAD": self.head}
 
-    def find(self, revision: str) -> str | None:
-        """The hash of a commit, tag or the like, if the checkout has it."""
-        name = f"{revision}^{{commit}}"
-        return self._ask("rev-parse", "--verify", "--end-of-options", name) or None
+    def find(self, revision: str) -> Commit | None:
+        """The commit that a hash, a tag or the like names, if the checkout has it."""
+        if revision not in self._found:
+            try:
+                self._found[revision] = self._commit(revision)
+            except InputError:
+                self._found[revision] = None
+        return self._found[revision]
 
-    def date_of(self, commit: str) -> datetime:
-        """A rebase gives many commits one second, so microseconds keep their order."""
-        date = self._git(
-            "log", "-1", "--no-show-signature", "--format=%cI", commit, "--"
-        )
-        tied = self._git("rev-list", "--count", f"--since={date}", commit, "--")
-        return parse_date(date) + timedelta(microseconds=max(int(tied) - 1, 0))
+    @cached_property
+    def merged(self) -> list[str]:
+        """The commits that HEAD merges in, which even a shallow clone can name."""
+        header = self._git("cat-file", "commit", "HEAD").partition("\n\n")[0]
+        return re.findall(r"^parent (\w+)", header, re.MULTILINE)[1:]
 
     def is_modified(self) -> bool:
         """Whether tracked files differ from HEAD."""
-        return bool(self._ask("status", "--porcelain", "--untracked-files=no"))
-
-    def _ask(self, *arguments: str) -> str:
-        """Git's answer, or none if it has none."""
         try:
-            return self._git(*arguments)
-        except InputError:
-            return ""
+            return bool(self._git("status", "--porcelain", "--untracked-files=no"))
+        except InputError:  # a bare repository has no files
+            return False
+
+    def _commit(self, revision: str) -> Commit:
+        options = "-1", "--no-show-signature", "--format=%H %cI", "--end-of-options"
+        line = self._git("log", *options, f"{revision}^0", "--")
+        sha, _, date = line.partition(" ")
+        return Commit(sha, parse_date(date))
 
     def _git(self, *arguments: str) -> str:
         command = ["git", "--no-optional-locks", "-C", str(self._folder), *arguments]
@@ -78,6 +92,7 @@ def _branch_in_ci() -> str | None:
     for source, target in _PULL_REQUEST_VARIABLES.items():
         if env.get(source):
             # A pull request from a fork's own main must stay out of main's history.
-            is_like_main = env.get(target) and env[source] in (env[target], *_MAIN)
-            return f"fork/{env[source]}" if is_like_main else env[source]
+            names = {env[source], env.get(target)}
+            from_fork = len(names) == 1 or names == {"main", "master"}
+            return f"fork/{env[source]}" if from_fork else env[source]
     return next((env[name] for name in _BRANCH_VARIABLES if env.get(name)), None)

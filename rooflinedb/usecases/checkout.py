@@ -1,12 +1,15 @@
 """The tags that `ingest --git` takes from a checkout."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rooflinedb.readers.git import Checkout
+from rooflinedb.readers.git import Checkout, Commit
 from rooflinedb.records import Tags
 from rooflinedb.text import clean, listing
 from rooflinedb.usecases.ingest import Job
+
+_HASH = re.compile(r"[0-9a-fA-F]{7,}")
 
 
 def from_checkout(
@@ -18,15 +21,22 @@ def from_checkout(
 
 
 def _completed(tags: Tags, checkout: Checkout) -> Tags:
-    named = clean(tags.commit or "") or "HEAD"
-    commit = checkout.find(named)
+    name = clean(tags.commit or "") or "HEAD"
+    found = _profiled(name, checkout)
+    # HEAD~1 will soon mean another commit, where a hash or a tag will not.
+    is_relative = re.match(r"HEAD($|[~^])", name)
     return replace(
         tags,
-        # HEAD~1 will soon mean another commit, where a hash or a tag will not.
-        commit=commit if commit and "HEAD" in named else named,
+        commit=found.sha if found and is_relative else name,
         branch=tags.branch or checkout.branch,
-        date=tags.date or checkout.date_of(commit or checkout.head),
+        date=tags.date or (found or checkout.head).date,
     )
+
+
+def _profiled(name: str, checkout: Checkout) -> Commit | None:
+    """A pull request's job names its own commit, but profiles the merge with main."""
+    is_merged = any(sha.startswith(name) for sha in checkout.merged)
+    return checkout.head if is_merged else checkout.find(name)
 
 
 def _doubts(given: Sequence[Tags], checkout: Checkout) -> Iterator[str]:
@@ -36,7 +46,8 @@ def _doubts(given: Sequence[Tags], checkout: Checkout) -> Iterator[str]:
             "--branch if it should not."
         )
     undated = dict.fromkeys(clean(tags.commit or "") for tags in given if not tags.date)
-    if absent := [name for name in undated if name and not checkout.find(name)]:
+    hashes = filter(_HASH.fullmatch, undated)  # and no build numbers
+    if absent := [name for name in hashes if not _profiled(name, checkout)]:
         yield (
             f"The checkout has no commit {listing(absent)}, so HEAD's date decides the "
             "place in history. Fetch more of the history, or give --date."

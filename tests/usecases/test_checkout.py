@@ -33,16 +33,20 @@ def test_an_old_commit_gets_its_own_date():
     assert (new.commit, new.date.day, new.branch, warnings) == (head, 9, "local", [])
 
 
-def test_commits_of_one_second_keep_their_order():
-    tags, _ = tagged(*(commit() for _ in range(3)))
-    assert FIRST < tags[0].date < tags[1].date < tags[2].date
-    assert tags[2].date.replace(microsecond=0) == FIRST
+def test_a_pull_requests_commit_has_the_date_of_the_merge_that_was_profiled():
+    git("checkout", "--quiet", "-b", "topic")
+    own = commit(date="2026-03-02T10:00:00Z")
+    git("checkout", "--quiet", "local")
+    git("merge", "--no-ff", "--message", "Merge", "topic", date="2026-03-20T10:00:00Z")
+    [tags], warnings = tagged(own)
+    assert (tags.commit, tags.date.day, warnings) == (own, 20, [])
 
 
 def test_a_commit_that_the_checkout_lacks_is_warned_of():
     [tags], [warning] = tagged("0123abc")
     assert (tags.commit, tags.date) == ("0123abc", FIRST)
     assert "no commit 0123abc" in warning
+    assert tagged("1234")[1] == []  # a build number
 
 
 def test_changes_to_tracked_files_are_warned_of():
