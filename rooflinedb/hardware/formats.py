@@ -128,6 +128,8 @@ class _Figures(NamedTuple):
 
     def _add(self, section: Section, key: str) -> None:
         quantity, table = compute_spec(key) or key, section.table(key)
+        if quantity in section.values:  # matrix_mxfp8 must not overwrite matrix_fp8
+            quantity = key
         strays = table.values.keys() - {*_KINDS, "same_as", "source", "note"}
         if strays:
             table.fail(
@@ -142,9 +144,7 @@ class _Figures(NamedTuple):
             _KINDS, (self.theoretical, self.measured), strict=True
         ):
             if kind in table:
-                figure, source = _figure(table, kind)
-                if figures.setdefault(quantity, figure) != figure:
-                    section.fail(key, f"gives a second figure for {quantity}; keep one")
+                figures[quantity], source = _figure(table, kind)
                 if source:
                     self.sources[f"{quantity} {kind}"] = source
 

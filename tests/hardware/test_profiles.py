@@ -107,7 +107,6 @@ def test_a_sparse_rate_is_never_taken_for_the_dense_one():
     assert load(OWN + both).ceiling("matrix_fp8").rate == 800
 
 
-def test_two_spellings_of_a_spec_must_agree():
-    assert load(OWN + "[matrix_bfloat16]\ntheoretical = 400\n")
-    with pytest.raises(InputError, match="second figure for matrix_bf16"):
-        load(OWN + "[matrix_bfloat16]\ntheoretical = 500\n")
+def test_a_variant_does_not_overwrite_its_spec():
+    profile = load(OWN + "[matrix_bfloat16]\ntheoretical = 500\n")
+    assert profile.theoretical == {"matrix_bf16": 400, "matrix_bfloat16": 500}
