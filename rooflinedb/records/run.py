@@ -152,8 +152,9 @@ class Run(Result, short_repr=False):
     def is_of_commit(self, name: str) -> bool:
         """Whether that is its commit or the start of it, or a hash that it shortens."""
         own, name = (self.commit or "").lower(), name.lower()
-        is_hash = len(own) >= SHORT_HASH and set(name) <= set(hexdigits)
-        return own.startswith(name) or (is_hash and name.startswith(own))
+        is_hash = set(name) <= set(hexdigits) and not name.isdigit()
+        is_shortened = is_hash and len(own) >= SHORT_HASH and name.startswith(own)
+        return own.startswith(name) or is_shortened
 
     def place(self) -> tuple[datetime, datetime, str, str, str]:
         """Its place in history, which the order of ingesting never decides."""

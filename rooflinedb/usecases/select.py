@@ -181,6 +181,8 @@ def _candidates(connection: Connection, text: str, within: Where) -> list[Run]:
         return find_runs(connection, replace(within, id=int(number[1])))
     found = find_runs(connection, replace(within, label=text))
     if not found and len(text) >= _MIN_PREFIX:
+        found = find_runs(connection, replace(within, commit_prefix=text))
+    if not found and len(text) > SHORT_HASH:
         alike = find_runs(connection, replace(within, commit_prefix=text[:SHORT_HASH]))
         return [run for run in alike if run.is_of_commit(text)]
     return found

@@ -38,6 +38,9 @@ def test_an_unknown_run_gets_a_suggestion(find):
 def test_a_whole_hash_finds_a_run_that_was_stored_with_a_short_one(store, find):
     store_night(store, 4, night(4), commit="c6a5d8a")
     assert find("c6a5d8a0ea52") == 5
-    for text in "c6a5d8a-dirty", "abc1234":
+    store_night(store, 5, night(5), commit="c6a5d8a0ea52")
+    assert find("c6a5d8a0ea52") == 6
+    store_night(store, 6, night(6), commit="1000000")
+    for text in "c6a5d8a-dirty", "10000001", "abc1234":
         with pytest.raises(RunError, match="no run"):
             find(text)
