@@ -29,7 +29,6 @@ class Where:
     commit_prefix: str | None = None
     branches: Collection[str | None] | None = None
     since: datetime | None = None
-    written_after: datetime | None = None
     up_to: Run | None = None  # that run, and those before it in history
     included_only: bool = False
 
@@ -46,8 +45,6 @@ class Where:
             terms.append(or_(*(runs.c.branch == branch for branch in self.branches)))
         if self.since:
             terms.append(runs.c.date >= self.since)
-        if self.written_after:
-            terms.append(runs.c.written_at > self.written_after)
         if self.up_to:
             terms.append(runs.c.date <= self.up_to.date)
         if self.included_only:

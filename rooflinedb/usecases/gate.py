@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection
 
@@ -21,7 +21,6 @@ from rooflinedb.usecases.series import StoredSource, runs_of
 _BRANCH_RUNS = 5  # a branch's latest runs, which can confirm its regression
 _STAND_INS = 20  # main's first runs, for a branch that is older than they are
 _SAMPLED = 10  # runs from the start of the older history, and as many across it
-_ANOTHER_JOB = timedelta(hours=12)  # a backfill writes its reports in any order
 _TRACED = 365  # at least so many runs are read in full once something is overdue
 
 
@@ -101,13 +100,10 @@ class Gate:
                 f"The newer run {newest.label} is on the branch {newest.branch}. To "
                 "judge that one, name it or give --branch."
             )
-        # As after a rollback, or where a wrong clock has dated a run in the future.
-        later = replace(where, written_after=run.written_at + _ANOTHER_JOB)
-        for other in find_runs(connection, later, last=1):
+        if run.date > datetime.now(UTC) + timedelta(days=1):
             yield (
-                f"{other.label} was profiled later, but is dated before {run.label} "
-                f"({run.date:%Y-%m-%d}). To judge that one, name it. If {run.label} "
-                "is misdated or was rolled back, `tag` or `exclude` it."
+                f"{run.label} is dated {run.date:%Y-%m-%d}, so it stays the latest "
+                "whatever is ingested until then. `rooflinedb tag --date` corrects it."
             )
 
     def _against_history(self, runs: list[Run], source: StoredSource) -> Check:

@@ -217,12 +217,10 @@ def test_a_finding_against_a_lone_pinned_run_says_that_noise_is_unknown(store, g
 
 
 def test_a_run_from_the_future_does_not_hide_later_nights_in_silence(store, gate):
-    *_, last = store_series(store, [1] * 8)
-    store_night(store, 8, night(8), date=START + timedelta(days=3650))
+    store_series(store, [1] * 8)
     assert gate.check().warnings == ()
-    with store.writing() as connection:
-        save_run(connection, replace(last, written_at=START + timedelta(days=1)))
-    assert gate.check().warnings[0].startswith("n07 was profiled later")
+    store_night(store, 8, night(8), date=START.replace(year=2206))
+    assert gate.check().warnings[0].startswith("n08 is dated 2206")
     assert gate.check("n08").warnings == ()
 
 
