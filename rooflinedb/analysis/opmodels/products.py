@@ -16,7 +16,7 @@ from rooflinedb.analysis.opmodels.tensors import (
     width,
     windows,
 )
-from rooflinedb.records import Argument, Gemm
+from rooflinedb.records import Argument, Gemm, Shape
 
 # The widths of PyTorch's `ScalarType` numbers for half, float and bfloat16.
 _OUTPUT_WIDTHS = {5: 2, 6: 4, 15: 2}
@@ -191,3 +191,18 @@ def convolution_backward(call: Call) -> Cost:
     # Either gradient reads one of the two tensors, and writes one like the other.
     moved = read([grad]) + passes * (size(image) + size(weight))
     return on_matrix_unit(image, passes * forward, moved)
+
+
+def convolution_pass(call: Call, output: Shape, window: Shape) -> Cost:
+    """Any one pass, known by its three tensors: the filters, and two sets of images."""
+    first, second = call.at(0), call.at(1)
+    for channel, spatial in (1, slice(2, None)), (-1, slice(1, -1)):
+        for filters, other in (second.shape, output), (output, second.shape):
+            images = first.shape, other
+            has_channels = filters[0] in (shape[channel] for shape in images)
+            if filters[spatial] == window and has_channels:
+                # With a stride, the filters meet only the places of the smaller images.
+                places = min(math.prod(shape) / shape[channel] for shape in images)
+                moved = read(call.arguments) + math.prod(output) * width(first)
+                return on_matrix_unit(first, 2 * places * math.prod(filters), moved)
+    raise ValueError("the channels are neither first nor last")

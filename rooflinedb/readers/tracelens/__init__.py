@@ -136,7 +136,7 @@ def _kernels(book: Book, table: Table) -> Sequence[Observation]:
     rows = pool(observations(table))
     require_kernels(table, len(rows))
     if not any(row.reported.has_work for row in rows):
-        rows = pool(join(rows, family_rows(book)))
+        rows = pool(join(rows, family_rows(book, table.notes)))
         table.notes += damaged_families(book)
     # Where there are arguments, our own models may still give the work.
     if not any(row.reported.has_work or work_of(row).source for row in rows):

@@ -105,6 +105,8 @@ KERNEL_COLUMNS: Columns = {
     "tb_per_s": {"TB/s_mean": 1},
     "compute_spec": _argument("Compute Spec"),
     "params": ("perf_params",),
+    "window": ("param: filter_shape",),
+    "output": ("param: output_shape",),
     "call_stack": ("call_stack_full", "call_stack"),
     "parent_module": ("parent_module",),
     "thread": ("thread_name",),

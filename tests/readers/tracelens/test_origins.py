@@ -95,6 +95,43 @@ def test_one_gpu_kernel_of_a_jax_op_does_its_work():
     }
 
 
+def jax_convolution(first, second, output, window):
+    dims = str([first, second])
+    shapes = {"param: filter_shape": str(window), "param: output_shape": str(output)}
+    return read(
+        ops_all=[launcher("conv", dims, 100)],
+        op_conv=[family("conv", dims, 100, 2) | shapes],
+    )
+
+
+IMAGES, FILTERS, RESULT = (2, 3, 10, 10), (8, 3, 3, 3), (2, 8, 5, 5)
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2, 3), (0, 2, 3, 1)], ids=["NCHW", "NHWC"])
+@pytest.mark.parametrize(
+    "shapes",
+    [(IMAGES, FILTERS, RESULT), (RESULT, FILTERS, IMAGES), (IMAGES, RESULT, FILTERS)],
+    ids=["forward", "gradient of the input", "gradient of the filters"],
+)
+def test_a_jax_convolution_counts_its_input_channels(shapes, axes):
+    report = jax_convolution(*([s[i] for i in axes] for s in shapes), window=(3, 3))
+    [kernel] = kernels_of(report)
+    # Each of 400 outputs takes 27 products. The tensors have 600, 216 and 400 elements.
+    assert (kernel.flops, kernel.bytes) == (2 * 400 * 27, 2 * 1216)
+    assert kernel.tflops == approx(2 * 400 * 27 / 25e-6 / 1e12)
+    assert "input channels" in report.notes[0]
+
+
+def test_a_jax_convolution_in_an_unknown_layout_has_no_work():
+    report = jax_convolution((2, 9, 9, 4), (3, 3, 4, 8), (2, 9, 9, 8), window=(3, 3))
+    assert kernels_of(report)[0].flops is None
+
+
+def test_a_jax_convolution_with_whole_filters_keeps_its_work():
+    report = jax_convolution(IMAGES, FILTERS, RESULT, window=FILTERS)
+    assert (kernels_of(report)[0].flops, report.notes) == (2e9, ())
+
+
 def test_a_jax_report_is_known_after_its_family_sheet_was_renamed():
     times = {"Im3d2Col": 120, "Cijk_Ailk": 100}
     report = read(
