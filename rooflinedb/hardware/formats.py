@@ -127,9 +127,7 @@ class _Figures(NamedTuple):
         return figures
 
     def _add(self, section: Section, key: str) -> None:
-        quantity, table = compute_spec(key) or key, section.table(key)
-        if quantity in section.values:  # matrix_mxfp8 must not overwrite matrix_fp8
-            quantity = key
+        quantity, table = _quantity(section, key), section.table(key)
         strays = table.values.keys() - {*_KINDS, "same_as", "source", "note"}
         if strays:
             table.fail(
@@ -138,8 +136,7 @@ class _Figures(NamedTuple):
         if not any(kind in table for kind in _KINDS):
             if "same_as" not in table:
                 section.fail(key, "needs a theoretical or a measured figure")
-            lender = table.text("same_as")
-            self.same_as[quantity] = compute_spec(lender) or lender
+            self.same_as[quantity] = _quantity(section, table.text("same_as"))
         for kind, figures in zip(
             _KINDS, (self.theoretical, self.measured), strict=True
         ):
@@ -147,6 +144,21 @@ class _Figures(NamedTuple):
                 figures[quantity], source = _figure(table, kind)
                 if source:
                     self.sources[f"{quantity} {kind}"] = source
+
+
+def _quantity(section: Section, key: str) -> str:
+    """What a table is filed under. A variant with other figures keeps its own name.
+
+    Of `matrix_fp8` and `matrix_mxfp8`, the usual name holds for kernels; else the last.
+    """
+    spec = compute_spec(key) or key
+    variants = [name for name in section.values if compute_spec(name) == spec]
+    if key not in variants:
+        return spec
+    own, held = map(section.table, (key, spec if spec in variants else variants[-1]))
+    shared = [kind for kind in _KINDS if kind in own and kind in held]
+    differs = any(_figure(own, kind)[0] != _figure(held, kind)[0] for kind in shared)
+    return key if differs else spec
 
 
 def _figure(table: Section, kind: str) -> tuple[float, str]:

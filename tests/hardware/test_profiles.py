@@ -110,3 +110,15 @@ def test_a_sparse_rate_is_never_taken_for_the_dense_one():
 def test_a_variant_does_not_overwrite_its_spec():
     profile = load(OWN + "[matrix_bfloat16]\ntheoretical = 500\n")
     assert profile.theoretical == {"matrix_bf16": 400, "matrix_bfloat16": 500}
+
+
+def test_two_spellings_of_a_spec_complete_each_other():
+    profile = load(OWN.replace("measured", "[matrix_bfloat16]\nmeasured"))
+    assert list(profile.ceilings) == ["matrix_bf16"]
+    assert profile.ceiling("matrix_bf16").rate == 200
+
+
+def test_a_variant_lends_its_own_rate():
+    tables = "[matrix_fp8]\ntheoretical = 800\n[matrix_mxfp8]\ntheoretical = 1600\n"
+    profile = load(OWN + tables + "[matrix_fp6]\nsame_as = 'matrix_mxfp8'\n")
+    assert profile.ceiling("matrix_fp6").rate == 1600

@@ -8,6 +8,7 @@ from rooflinedb.analysis.pooling import grouped
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import number, percent
 from rooflinedb.records import Profile, Run
+from rooflinedb.records.precisions import compute_spec
 from rooflinedb.text import listing, shorten
 
 OUTDATED = (
@@ -64,6 +65,11 @@ def _implausible(profile: Profile) -> Iterator[str]:
             yield (
                 f"The measured {spec} ceiling of {profile.name}, {number(measured)} "
                 f"TFLOP/s, is above its peak of {number(peak)}. Are the two swapped?"
+            )
+        if (usual := compute_spec(spec) or spec) != spec:
+            yield (
+                f"{profile.name} gives {spec} other figures than {usual}, but kernels "
+                f"of both are held against {usual}. Keep the one that the run used."
             )
 
 

@@ -73,6 +73,7 @@ def test_a_workloads_own_ceilings_are_held_against_the_data_sheet(tflops, doubts
         ({"bandwidth": 5300}, "in TB/s?"),
         ({"measured": {}, "theoretical": {"matrix_bf16": 1_307_000}}, "in TFLOP/s"),
         ({"measured": {"matrix_bf16": 2000}}, "swapped?"),
+        ({"measured": {"matrix_mxfp8": 2000}}, "held against matrix_fp8"),
     ],
 )
 def test_a_slip_in_a_typed_profile_is_doubted(slip, hint):
