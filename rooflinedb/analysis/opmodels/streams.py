@@ -66,9 +66,12 @@ def stream(
 
 
 def norm_backward(call: Call) -> Cost:
-    """Writes the input's gradient, unless a mask at the end asks only for others."""
-    mask = call.arguments[-1].value
-    is_skipped = isinstance(mask, list) and mask[0] is False
+    """Writes the input's gradient, unless a mask asks only for others."""
+    is_skipped = any(
+        isinstance(argument.value, list) and argument.value[0] is False
+        for argument in call.arguments
+        if argument.value
+    )
     return stream(call, reads=(0, 1), writes=() if is_skipped else (1,), flops=8)
 
 
@@ -149,8 +152,10 @@ def generated(call: Call, loops: int) -> Cost:
     tensors, reach = _loops_of(call, loops)
     moved = sum(min(elements(tensor), reach) * width(tensor) for tensor in tensors)
     # Results are passed last, unless they overwrite an input, which then comes first.
-    if loops == 1 and elements(tensors[0]) == reach > elements(tensors[-1]):
-        moved += size(tensors[0])
+    # Integers in that place are the indices of a scatter into the small last tensor.
+    first, last = tensors[0], tensors[-1]
+    if loops == 1 and is_float(first) and elements(first) == reach > elements(last):
+        moved += size(first)
     return on_vector_unit(max(tensors, key=size), reach, moved)
 
 

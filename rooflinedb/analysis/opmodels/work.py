@@ -173,18 +173,20 @@ def _disproves(cost: Cost, reported: Work, observed: Observation) -> bool:
     """Whether the arguments leave no doubt that the report is wrong."""
     if reported.bytes == 0:
         return True
+    is_too_many = (reported.bytes or 0) > 1.1 * cost.bytes
     if observed.op in _PROVABLE:
-        return _contradicts(cost, reported)
+        # Reports count a product's bias in full, even where a beta of 0 skips it.
+        return _contradicts(cost, reported) or bool(cost.gemm and is_too_many)
     if observed.op.startswith(_TRITON_POINTWISE):
-        share = (reported.bytes or 0) / cost.bytes
-        if share > 1.1:  # TraceLens takes every such kernel to write its first tensor
+        if is_too_many:  # TraceLens takes every such kernel to write its first tensor
             return is_out_of_place(Call(observed.arguments.all))
         # It may touch only a part of a tensor that is unlike the others.
-        return share < 0.9 and len(set(observed.arguments.tensors)) == 1
+        is_too_few = (reported.bytes or 0) < 0.9 * cost.bytes
+        return is_too_few and len(set(observed.arguments.tensors)) == 1
     # Reports count an expanded operand in full, though its strides of 0 reread it.
     return (
         reported.family in ("pointwise", "movement")
-        and (reported.bytes or 0) > 1.1 * cost.bytes
+        and is_too_many
         and observed.op.startswith("aten::")
         and any(0 in argument.strides for argument in observed.arguments.all)
     )

@@ -3,7 +3,7 @@ import pytest
 from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.readers import read_report
 from rooflinedb.records import Gemm, Reported
-from tests.analysis.opmodels.calls import bf16, called, fp32
+from tests.analysis.opmodels.calls import bf16, called, fp32, int64
 from tests.support import gemm, row, timed, write_folder
 
 
@@ -132,3 +132,21 @@ def test_no_kernel_with_tensors_moves_no_bytes():
         "triton_per_fused_0", bf16(10, 100), bf16(10), 10, 100, reported=reported
     )
     assert work_of(mean).bytes == 2020
+
+
+def test_a_triton_scatter_does_not_write_its_indices():
+    scatter = called("triton_poi_fused_0", int64(1000), fp32(1000), fp32(10), 1000)
+    assert work_of(scatter).bytes == 8000 + 4000 + 40
+
+
+def test_a_bias_that_beta_skips_is_not_read_whatever_the_report_says():
+    scores, operand = 256 * 256, 256 * 64
+    reported = Reported(flops=scores * 129, bytes=2 * (2 * operand + 2 * scores))
+    tensors = bf16(1, 256, 256), bf16(1, 256, 64), bf16(1, 64, 256)
+    work = work_of(called("baddbmm", *tensors, 0, 0.125, reported=reported))
+    assert (work.bytes, work.flags) == (2 * (2 * operand + scores), ("work_corrected",))
+
+
+def test_a_norms_mask_may_stand_before_its_last_argument():
+    tensors, mask = (bf16(8, 100), bf16(8, 100)), [False, True, True]
+    assert work_of(called("batch_norm_backward", *tensors, mask, bf16(0))).bytes == 3200
