@@ -36,7 +36,8 @@ class Checkout:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.head = self._commit("HEAD")
-        self.branch = self._git("branch", "--show-current") or _branch_in_ci()
+        self._local_branch = self._git("branch", "--show-current")
+        self.branch = self._local_branch or _branch_in_ci()
         self._found: dict[str, Commit | None] = {"HEAD": self.head}
 
     def find(self, revision: str) -> Commit | None:
@@ -50,7 +51,10 @@ class Checkout:
 
     @cached_property
     def merged(self) -> list[str]:
-        """The commits that HEAD merges in, which even a shallow clone can name."""
+        """What a detached HEAD merges in, as the checkout of a pull request does."""
+        if self._local_branch:
+            return []
+        # Unlike rev-parse, this names the parents even in a shallow clone.
         header = self._git("cat-file", "commit", "HEAD").partition("\n\n")[0]
         return re.findall(r"^parent (\w+)", header, re.MULTILINE)[1:]
 
@@ -92,7 +96,6 @@ def _branch_in_ci() -> str | None:
     for source, target in _PULL_REQUEST_VARIABLES.items():
         if env.get(source):
             # A pull request from a fork's own main must stay out of main's history.
-            names = {env[source], env.get(target)}
-            from_fork = len(names) == 1 or names == {"main", "master"}
-            return f"fork/{env[source]}" if from_fork else env[source]
+            mains = (env[target], "main", "master") if env.get(target) else ()
+            return f"fork/{env[source]}" if env[source] in mains else env[source]
     return next((env[name] for name in _BRANCH_VARIABLES if env.get(name)), None)

@@ -9,7 +9,7 @@ from rooflinedb.records import Tags
 from rooflinedb.text import clean, listing
 from rooflinedb.usecases.ingest import Job
 
-_HASH = re.compile(r"[0-9a-fA-F]{7,}")
+_BUILD_NUMBER = re.compile(r"\d{1,6}")  # shorter than any hash
 
 
 def from_checkout(
@@ -24,7 +24,7 @@ def _completed(tags: Tags, checkout: Checkout) -> Tags:
     name = clean(tags.commit or "") or "HEAD"
     found = _profiled(name, checkout)
     # HEAD~1 will soon mean another commit, where a hash or a tag will not.
-    is_relative = re.match(r"HEAD($|[~^])", name)
+    is_relative = re.match(r"(\w+_)?HEAD($|[~^])", name)
     return replace(
         tags,
         commit=found.sha if found and is_relative else name,
@@ -46,8 +46,8 @@ def _doubts(given: Sequence[Tags], checkout: Checkout) -> Iterator[str]:
             "--branch if it should not."
         )
     undated = dict.fromkeys(clean(tags.commit or "") for tags in given if not tags.date)
-    hashes = filter(_HASH.fullmatch, undated)  # and no build numbers
-    if absent := [name for name in hashes if not _profiled(name, checkout)]:
+    names = [name for name in undated if name and not _BUILD_NUMBER.fullmatch(name)]
+    if absent := [name for name in names if not _profiled(name, checkout)]:
         yield (
             f"The checkout has no commit {listing(absent)}, so HEAD's date decides the "
             "place in history. Fetch more of the history, or give --date."

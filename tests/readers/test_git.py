@@ -20,6 +20,7 @@ def checkout(monkeypatch):
         ({"GITHUB_HEAD_REF": "", "GITHUB_REF_NAME": "main"}, "main"),
         ({"GITHUB_HEAD_REF": "main", "GITHUB_BASE_REF": "main"}, "fork/main"),
         ({"GITHUB_HEAD_REF": "master", "GITHUB_BASE_REF": "main"}, "fork/master"),
+        ({"GITHUB_HEAD_REF": "main", "GITHUB_BASE_REF": "develop"}, "fork/main"),
         ({"BUILDKITE_BRANCH": "main"}, "main"),
         ({"GITHUB_REF_NAME": "v1.0", "GITHUB_REF_TYPE": "tag"}, None),
         ({"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "topic"}, "topic"),

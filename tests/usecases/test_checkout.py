@@ -38,14 +38,17 @@ def test_a_pull_requests_commit_has_the_date_of_the_merge_that_was_profiled():
     own = commit(date="2026-03-02T10:00:00Z")
     git("checkout", "--quiet", "local")
     git("merge", "--no-ff", "--message", "Merge", "topic", date="2026-03-20T10:00:00Z")
-    [tags], warnings = tagged(own)
-    assert (tags.commit, tags.date.day, warnings) == (own, 20, [])
+    assert tagged(own)[0][0].date.day == 2  # a branch's own merge is no pull request
+    git("checkout", "--quiet", "--detach")
+    [tags], _ = tagged(own)
+    assert (tags.commit, tags.date.day) == (own, 20)
 
 
 def test_a_commit_that_the_checkout_lacks_is_warned_of():
     [tags], [warning] = tagged("0123abc")
     assert (tags.commit, tags.date) == ("0123abc", FIRST)
     assert "no commit 0123abc" in warning
+    assert "no commit v1.0" in tagged("v1.0")[1][0]
     assert tagged("1234")[1] == []  # a build number
 
 
