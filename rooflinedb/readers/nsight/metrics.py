@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from rooflinedb.records.precisions import precision
 
@@ -44,7 +45,7 @@ _SECTOR_BYTES = 32
 
 _USED = re.compile(
     r"(derived__smsp|sm|smsp)__sass_thread_inst_executed_op_[dfh](add|mul|fma)_pred_on"
-    r"(_x2|\.sum|\.sum\.per_cycle_elapsed|\.sum\.per_second)"
+    r"(_x[24]|\.sum|\.sum\.per_cycle_elapsed|\.sum\.per_second)"
     r"|(dram__bytes(_op)?(_read|_write)?|(lts|l1tex)__t_(bytes|sectors))"
     r"\.sum(\.per_second)?"
 )
@@ -114,15 +115,22 @@ def flops_by_spec(
         tensor = {"matrix_fp16": instructions * _VOLTA_FLOPS_PER_TENSOR_INSTRUCTION}
     if not tensor and (not flops or _used_tensor_cores(metrics, kernel)):
         return None
-    return {spec: count for spec, count in (flops | tensor).items() if count}
+    flops |= tensor
+    # An FP16 instruction works on two values, as the roof assumes. In a kernel of
+    # another precision, those few are conversions and moves.
+    if max(flops, key=flops.__getitem__) == "vector_fp16":
+        flops["vector_fp16"] *= 2
+    return {spec: count for spec, count in flops.items() if count}
 
 
 def _instructions(metrics: Metrics, kind: str) -> float | None:
     name = f"sass_thread_inst_executed_op_{kind}_pred_on"
     counts = (_count(metrics, f"{unit}__{name}") for unit in _UNITS)
-    doubled_per_cycle = metrics.get(f"derived__smsp__{name}_x2")
-    derived = _product(doubled_per_cycle, _cycles(metrics), 0.5)
-    return next((count for count in counts if count is not None), derived)
+    derived = (
+        _product(metrics.get(f"derived__smsp__{name}_x{n}"), _cycles(metrics), 1 / n)
+        for n in (2, 4)
+    )
+    return next((count for count in chain(counts, derived) if count is not None), None)
 
 
 def _tensor_flops(metrics: Metrics) -> dict[str, float]:

@@ -178,7 +178,7 @@ BUSY = "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active"
     [
         ([(PIPE, "inst", 1000)], {}, None),
         ([(PIPE, "inst", 1000)], {"cc": "7.0"}, 512_004),
-        ([(PIPE, "inst", 100), *counts("h", 0, 0, 3200)], {}, 6404),
+        ([(PIPE, "inst", 100), *counts("h", 0, 0, 3200)], {}, 12804),
         ([(BUSY, "%", 60)], {}, None),
         ([], {"kernel": "cutlass_80_tensorop_bf16_s16816gemm"}, None),
         (counts("d", 5, 5, 5)[:1], {}, None),
@@ -220,3 +220,14 @@ def test_zero_flops_are_doubted():
 def test_refusals_name_the_cause(content, cause):
     with pytest.raises(InputError, match=f"ncu.csv.*{cause}"):
         read(content)
+
+
+def test_a_kernel_in_fp16_works_on_pairs():
+    assert only(TIME, *counts("h", 1, 10, 100)).reported.flops == 2 + 20 + 400
+
+
+def test_fp16_as_nsight_computes_own_roofline_derives_it():
+    name = "derived__smsp__sass_thread_inst_executed_op_h{}_pred_on_x{}".format
+    rates = [(name("add", 2), "", 2), (name("mul", 2), "", 4), (name("fma", 4), "", 8)]
+    cycles = ("sm__cycles_elapsed.avg", "cycle", 100)
+    assert only(TIME, cycles, *rates).reported.flops == 1400
