@@ -47,12 +47,20 @@ _TRACE: Columns = {
     "grid": ("GrdX",),
     "device": ("Device",),
 }
+# The reports of `nsys stats` that time the host, ranges or copies. Old releases leave
+# out the underscores.
+_OTHER_TABLE = re.compile(
+    r"_(cuda_?api(_gpu)?|cuda_kern_exec|(cuda_)?gpu_?mem_?(time|size)|osrt|mpi_event"
+    r"|nvtx_?(kern|gpu_proj|pushpop|startend|pp)?)_?(sum|trace)\.csv(\.gz)?$"
+)
+_HOST_SUMMARY: Columns = {**_SUMMARY, "calls": {"Num Calls": 1}}
 _DEVICE_NUMBER = re.compile(r"\s*\(\d+\)$")
 
 # Only these tables are read. Others hold the environment of the profiled process.
 _KERNELS = "CUPTI_ACTIVITY_KIND_KERNEL"
 _GRAPHS = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE"
 _COPIES = "CUPTI_ACTIVITY_KIND_MEMCPY"
+_SEEN_GPUS = "TARGET_INFO_CUDA_DEVICE"
 _NAMES = {
     _KERNELS: "(SELECT value FROM StringIds WHERE id = demangledName)",
     _GRAPHS: "'[CUDA graph ' || graphId || ']'",
@@ -71,15 +79,15 @@ _WHOLE_GRAPHS = (
 
 
 def recognises(path: Path) -> bool:
-    """Whether this is one of the three exports."""
+    """Whether this is one of the three exports, or another table of `nsys stats`."""
     if tables := sqlite.tables_in(path):
         return "StringIds" in tables
-    return bool(_trace_header(path) or _summary_header(path))
+    return bool(_trace_header(path) or _summary_header(path) or _is_other(path))
 
 
 def is_companion(file: Path) -> bool:
     """Whether a folder's file adds nothing to the run that another there gives."""
-    return is_superseded(file, _RICHER)
+    return bool(_OTHER_TABLE.search(file.name)) or is_superseded(file, _RICHER)
 
 
 def read(path: Path) -> Report:
@@ -88,8 +96,21 @@ def read(path: Path) -> Report:
         return _read_trace(header)
     if header := _summary_header(path):
         return report_of_summary(path, _FORMAT, header.table(_SUMMARY), _ADVICE)
+    if _is_other(path):
+        raise InputError(
+            f"{path} is Nsight Systems' table of API calls, NVTX ranges or copies, and "
+            "not of kernels. Give its report cuda_gpu_kern_sum or cuda_gpu_trace."
+        )
     with sqlite.opened(path) as export:
         return _read_database(path, export)
+
+
+def _is_other(path: Path) -> bool:
+    """By its name; or by its header, in the output of `nsys stats` under any name."""
+    columns = ("op", "share", "calls", "total_us", "std_us")
+    return bool(
+        _OTHER_TABLE.search(path.name) or find_header(path, _HOST_SUMMARY, columns)
+    )
 
 
 def _summary_header(path: Path) -> Header | None:
@@ -133,7 +154,8 @@ def _is_event(row: Row) -> bool:
 def _read_database(path: Path, export: sqlite.Export) -> Report:
     events = {
         table: export.events(
-            f'SELECT {name}, start, "end", deviceId FROM {table}', table == _COPIES
+            f'SELECT {name}, start, "end", {_gpu(export, table)} FROM {table}',
+            table == _COPIES,
         )
         for table, name in _NAMES.items()
         if table in export.tables
@@ -156,6 +178,14 @@ def _read_database(path: Path, export: sqlite.Export) -> Report:
         for (epoch_us,) in export.rows(query):
             return dated(report, epoch_us or 0)
     return report
+
+
+def _gpu(export: sqlite.Export, table: str) -> str:
+    """SQL for an event's GPU. Each process numbers the GPUs that it sees from 0."""
+    if not (export.has(table, "globalPid") and export.has(_SEEN_GPUS, "pid", "gpuId")):
+        return "deviceId"
+    return f"""coalesce((SELECT gpuId FROM {_SEEN_GPUS}
+        WHERE cudaId = deviceId AND pid = (globalPid >> 24) & 0xFFFFFF), deviceId)"""
 
 
 def _device(export: sqlite.Export) -> str | None:

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from rooflinedb.errors import InputError
-from rooflinedb.readers import read_report
+from rooflinedb.readers import read_report, reports_in
 from rooflinedb.readers.profilers import sqlite
 from rooflinedb.records import Collective, Timeline
 
@@ -160,3 +160,40 @@ def test_a_report_in_the_format_of_the_tool_says_how_to_export_it():
     Path("r.nsys-rep").write_bytes(bytes(range(256)))
     with pytest.raises(InputError, match="nsys export --type sqlite"):
         read_report(Path("r.nsys-rep"))
+
+
+HOST = SUMMARY.replace("Instances", "Num Calls")
+
+
+def test_the_other_tables_in_a_folder_are_no_runs():
+    tables = {
+        "cuda_gpu_kern_sum": SUMMARY,
+        "cuda_api_sum": HOST,
+        "osrt_sum": HOST,
+        "cuda_gpu_mem_time_sum": COPIES,
+        "nvtx_kern_sum": SUMMARY.replace("Instances", "Kern Inst"),
+    }
+    for name, text in tables.items():
+        Path(f"app_nvtx_{name}.csv").write_text(text)
+    found = reports_in(Path())
+    assert found.reports == [Path("app_nvtx_cuda_gpu_kern_sum.csv")]
+    assert len(found.others) == 4
+    for other in found.others:
+        with pytest.raises(InputError, match="not of kernels"):
+            read_report(other)
+
+
+def test_the_hosts_calls_are_known_under_any_name():
+    with pytest.raises(InputError, match="not of kernels"):
+        read(HOST)
+
+
+@pytest.mark.parametrize(("second_gpu", "compute_us"), [(0, 6), (1, 3)])
+def test_two_processes_may_each_call_their_own_gpu_0(second_gpu, compute_us):
+    processes = f"""
+    ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD globalPid;
+    UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET globalPid = (1 << 48) + (rowid << 24);
+    CREATE TABLE TARGET_INFO_CUDA_DEVICE (gpuId, cudaId, pid);
+    INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (0, 0, 1), ({second_gpu}, 0, 2);
+    """
+    assert read_report(export(EXPORT + processes)).timeline.compute_us == compute_us
