@@ -13,6 +13,7 @@ from rooflinedb.formatting import percent
 from rooflinedb.readers.nsight import metrics
 from rooflinedb.readers.nsight.launches import Launch, read_launches
 from rooflinedb.readers.profilers.activity import named, one_device, split_collectives
+from rooflinedb.readers.profilers.mixtures import mixed_launches
 from rooflinedb.readers.profilers.tables import Header, find_header
 from rooflinedb.readers.source import report_of
 from rooflinedb.records import Observation, Report, Reported, Timing
@@ -44,6 +45,7 @@ def read(path: Path) -> Report:
         [_observation(calls) for calls in by_kernel.values()]
     )
     notes = [*_unknown_work(kernels), *_uncounted_work(kernels, timed)]
+    notes += mixed_launches(_observation([launch]) for launch in timed)
     if len(timed) < len(launches):
         notes.append(
             f"{len(launches) - len(timed)} of {len(launches)} launches have no "

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rooflinedb.analysis.pooling import pool
 from rooflinedb.errors import InputError
+from rooflinedb.readers.profilers.activity import split_collectives
+from rooflinedb.readers.profilers.mixtures import mixed_launches
 from rooflinedb.readers.rocprofiler.calls import Calls, calls_of, observation
 from rooflinedb.readers.rocprofiler.dispatches import Workload, has_counters
 from rooflinedb.readers.rocprofiler.formulas import Architecture
@@ -68,17 +69,27 @@ def read(path: Path) -> Report:
             f"The timestamps in {path} give no duration: they are missing, or a "
             f"spreadsheet rounded them. {_COLLECT}, and copy the files unopened."
         )
-    rows = pool(observation(*each, machine.architecture) for each in by_kernel.items())
+    architecture = machine.architecture
+    rows, collectives = split_collectives(
+        [observation(*each, architecture) for each in by_kernel.items()]
+    )
+    by_size = (
+        observation(kernel, [calls], architecture)
+        for kernel, sizes in by_kernel.items()
+        for calls in sizes
+    )
     return book.report(
         format="rocprofiler-compute",
         bytes_kind="measured",
         machine=machine.name,
         observations=rows,
+        collectives=collectives,
         profile=read_ceilings(book, machine),
         notes=(
             *_untimed([calls for _, calls in launches]),
             *_uneven(by_kernel, workload.has_passes),
-            *_unknown_work(rows, machine.architecture, workload),
+            *_unknown_work(rows, architecture, workload),
+            *mixed_launches(by_size),
         ),
     )
 

@@ -231,3 +231,13 @@ def test_fp16_as_nsight_computes_own_roofline_derives_it():
     rates = [(name("add", 2), "", 2), (name("mul", 2), "", 4), (name("fma", 4), "", 8)]
     cycles = ("sm__cycles_elapsed.avg", "cycle", 100)
     assert only(TIME, cycles, *rates).reported.flops == 1400
+
+
+@pytest.mark.parametrize(("other_bytes", "is_mixed"), [(4000, True), (40, False)])
+def test_launches_of_unlike_intensity_are_warned_of(other_bytes, is_mixed):
+    launches = (
+        [TIME, ("dram__bytes.sum", "byte", moved), *counts("f", 0, 0, fma)]
+        for fma, moved in [(100_000, 4000), (1000, other_bytes)]
+    )
+    notes = read(long(*launches)).notes
+    assert any("launches of k differ" in note for note in notes) == is_mixed

@@ -276,3 +276,16 @@ def test_a_counter_file_that_was_cut():
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(InputError, match="cut short"):
         read()
+
+
+def test_rccls_kernels_are_collectives():
+    rows = [dispatch(0), dispatch(1, "ncclDevKernel_Generic.kd", 5000)]
+    report = read(pmc_perf=[row | COUNTERS for row in rows])
+    assert [row.op for row in report.observations] == ["k"]
+    assert [collective.total_us for collective in report.collectives] == [5]
+
+
+def test_dispatches_of_unlike_intensity_are_warned_of():
+    large = {"Grid_Size": 64, "SQ_INSTS_VALU_FMA_F32": 3000}
+    rows = [dispatch(0) | COUNTERS | {"Grid_Size": 1}, dispatch(1) | COUNTERS | large]
+    assert "launches of k differ" in read(pmc_perf=rows).notes[-1]
