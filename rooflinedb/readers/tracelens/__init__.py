@@ -52,10 +52,6 @@ _UNIT_UNCHECKED = (
     "Reports made from rocprof may hold nanoseconds under µs headers, and this one has "
     "no gpu_timeline to tell by. Its times were taken as written."
 )
-_ONLY_COLLECTIVES = (
-    "All of its kernels are collectives. They are stored as kernels, so their time "
-    "shows as computation."
-)
 _FROM_PERFETTO = (
     "By default, a report made from a Perfetto trace leaves out RCCL's kernels and all "
     "kernels under 5 µs. --kernel_summary_include_rccl and --min_event_ns 0 keep them."
@@ -100,8 +96,6 @@ def read(path: Path) -> Report:
         sheet = sheet.with_collectives_apart(kernel_time(rows))
     if timeline:
         notes += sheet.doubts(kernel_time(rows))
-    if _COLLECTIVE_KERNEL.match(rows[0].op):
-        notes.append(_ONLY_COLLECTIVES)
     notes += damaged_side_tables(book)
     return book.report(
         format="tracelens",
@@ -184,7 +178,7 @@ def _collectives_apart(
     book: Book, rows: Sequence[Observation]
 ) -> tuple[Sequence[Observation], tuple[Collective, ...]]:
     """From their own sheet, or else from among the GPU kernels in the table of time."""
-    kernels = [row for row in rows if not _COLLECTIVE_KERNEL.match(row.op)] or rows
+    kernels = [row for row in rows if not _COLLECTIVE_KERNEL.match(row.op)]
     names, columns = spellings.COLLECTIVE_SHEETS, spellings.COLLECTIVE_COLUMNS
     table = side_table(book, names, columns, REQUIRED)
     if table and (collectives := read_collectives(table)):
@@ -192,5 +186,5 @@ def _collectives_apart(
     return kernels, pool_collectives(
         Collective(row.op, None, None, row.timing.calls, row.timing.total_us)
         for row in rows
-        if len(kernels) < len(rows) and _COLLECTIVE_KERNEL.match(row.op)
+        if _COLLECTIVE_KERNEL.match(row.op)
     )
