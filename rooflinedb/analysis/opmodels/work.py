@@ -176,7 +176,8 @@ def _disproves(cost: Cost, reported: Work, observed: Observation) -> bool:
     is_too_many = (reported.bytes or 0) > 1.1 * cost.bytes
     if observed.op in _PROVABLE:
         # Reports count a product's bias in full, even where a beta of 0 skips it.
-        return _contradicts(cost, reported) or bool(cost.gemm and is_too_many)
+        beta = Call(observed.arguments.all).at(3).value
+        return _contradicts(cost, reported) or (beta == 0 and is_too_many)
     if observed.op.startswith(_TRITON_POINTWISE):
         if is_too_many:  # TraceLens takes every such kernel to write its first tensor
             return is_out_of_place(Call(observed.arguments.all))
