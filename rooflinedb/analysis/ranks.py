@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 from statistics import fmean
 
+from rooflinedb.analysis.opmodels.names import communicates
 from rooflinedb.analysis.pooling import grouped, pool, pool_collectives
 from rooflinedb.digests import digest
 from rooflinedb.errors import InputError
@@ -69,18 +70,18 @@ def _mean_timeline(reports: Sequence[Report]) -> Timeline | None:
 
 
 def _each_rank(reports: Sequence[Report]) -> tuple[Rank, ...]:
-    ranks = (
-        Rank(
-            number,
-            report.source,
-            math.fsum(row.timing.total_us for row in report.observations),
-            math.fsum(c.total_us for c in report.collectives)
-            if report.collectives
-            else None,
-        )
-        for number, report in zip(_numbers(reports), reports, strict=True)
-    )
+    ranks = map(_rank, _numbers(reports), reports)
     return tuple(sorted(ranks, key=lambda rank: rank.rank))
+
+
+def _rank(number: int, report: Report) -> Rank:
+    """A rank that waits in a framework's own collective must not seem the slow one."""
+    kernels, collectives = [], [one.total_us for one in report.collectives]
+    for row in report.observations:
+        is_collective = communicates(row.op) and not row.reported.flops
+        (collectives if is_collective else kernels).append(row.timing.total_us)
+    collective_us = math.fsum(collectives) if collectives else None
+    return Rank(number, report.source, math.fsum(kernels), collective_us)
 
 
 def _numbers(reports: Sequence[Report]) -> Sequence[int]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from rooflinedb.analysis.ranks import pool_ranks
@@ -57,3 +59,10 @@ def test_a_rank_that_is_there_twice_is_named():
     reports = [report("a.json", rank=0), report("a.json.gz", rank=0)]
     [note] = pool_ranks([*reports, report("b.json", rank=1)]).notes
     assert "a.json.gz each say that they are rank 0" in note
+
+
+def test_a_frameworks_own_all_reduce_is_a_ranks_collective_time():
+    waits = timed("k", 10), timed("_C_custom_ar::all_reduce", 25)
+    ranks = pool_ranks([replace(report("a"), observations=waits), report("b", 30)])
+    times = [(r.kernel_time_us, r.collective_time_us) for r in ranks.each_rank]
+    assert times == [(100, 250), (300, None)]

@@ -113,7 +113,7 @@ def _launch(observed: Observation, work: Work) -> Advice:
 def _transfer(observed: Observation, work: Work) -> Advice:
     names = " ".join(evidence.transfers(evidence.names_of(observed)))
     moved, mean_us = signs.transferred_bytes(observed, work), observed.timing.mean_us
-    finding = f"It copies {signs.direction(names)}"
+    finding = f"It copies {signs.direction(observed)}"
     if moved and moved < _SMALL_TRANSFER_BYTES:
         return Advice(
             f"{finding}, so little that the wait costs more than the bytes.",
@@ -126,10 +126,11 @@ def _transfer(observed: Observation, work: Work) -> Advice:
             f"{finding}, through pageable memory.",
             "Use pinned memory and non_blocking=True.",
         )
+    pinned = "" if signs.is_to_peer(observed) else "pinned memory and "
     return Advice(
         f"{finding}.",
-        "Copy less or in a narrower type, or hide it: use pinned memory and a stream "
-        "of its own, a step ahead.",
+        f"Copy less or in a narrower type, or hide it: use {pinned}a stream of its "
+        "own, a step ahead.",
     )
 
 

@@ -13,10 +13,8 @@ _LOAD_BYTES = 16
 # An odd size alone is weak evidence, so the product must also be this slow.
 _SLOW_PCT = 50
 _SHORTEST_WORTH_PADDING = 64
-_DIRECTIONS = {
-    "from the host": re.compile(r"HtoD|H2D|host.?to", re.IGNORECASE),
-    "to another GPU": re.compile(r"PtoP", re.IGNORECASE),
-}
+_FROM_HOST = re.compile(r"HtoD|H2D|host.?to", re.IGNORECASE)
+_TO_PEER = re.compile(r"PtoP|peer.?to", re.IGNORECASE)
 
 
 class Misalignment(NamedTuple):
@@ -64,10 +62,18 @@ def is_transfer(observed: Observation, work: Work) -> bool:
     return work.family == "transfer" or evidence.transfers(names) == names
 
 
-def direction(gpu_kernels: str) -> str:
+def is_to_peer(observed: Observation) -> bool:
+    """Whether a transfer goes to another GPU, and never through the host link."""
+    names = evidence.transfers(evidence.names_of(observed))
+    return bool(names) and all(map(_TO_PEER.search, names))
+
+
+def direction(observed: Observation) -> str:
     """Where a transfer goes, in words."""
-    found = (words for words, form in _DIRECTIONS.items() if form.search(gpu_kernels))
-    return next(found, "to the host")
+    if is_to_peer(observed):
+        return "to another GPU"
+    names = evidence.transfers(evidence.names_of(observed))
+    return "from the host" if any(map(_FROM_HOST.search, names)) else "to the host"
 
 
 def transferred_bytes(observed: Observation, work: Work) -> float | None:

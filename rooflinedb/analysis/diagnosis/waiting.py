@@ -1,13 +1,15 @@
 """Rules for the wall time in which the GPU computes nothing."""
 
-import re
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from operator import attrgetter, itemgetter
 from statistics import median
 
 from rooflinedb.analysis.diagnosis.case import Case, Opportunity, named
+from rooflinedb.analysis.diagnosis.signs import is_to_peer
 from rooflinedb.analysis.diagnosis.straggling import waiting_for_straggler
+from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.opmodels.names import communicates
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
 from rooflinedb.records import Collective
@@ -52,10 +54,6 @@ _LONGEST_ISSUE_US = 200
 # A collective this many times slower per byte than its like is waiting, not sending.
 _WAITING_FACTOR = 5
 _SUSPECTS = 10  # the longest collectives, which are held against their like
-_COLLECTIVE_OP = re.compile(
-    r"all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_reduce|[nr]ccl",
-    re.IGNORECASE,
-)
 
 
 def idling(case: Case) -> Iterator[Opportunity]:
@@ -71,7 +69,7 @@ def idling(case: Case) -> Iterator[Opportunity]:
         sign, remedy = _idle_by_calls(case, idle_us)
     evidence += sign
     # Ranks wait for a straggler inside their collectives, and otherwise by idling.
-    late_us = waiting_for_straggler(case.ranks) - run.timeline.communication_us
+    late_us = _waiting_elsewhere(case) - time_of(_own_collectives(case))
     if late_us > 0:
         evidence += (
             f" Up to {duration(late_us)} of it is spent waiting for a slow rank."
@@ -185,7 +183,7 @@ def _slowness(one: Collective, collectives: Sequence[Collective]) -> float:
 
 
 def transfers(case: Case) -> Iterator[Opportunity]:
-    """Copies over the host link, as far as no computation hides them."""
+    """Copies that leave the GPU, as far as no computation hides them."""
     copies = [kernel for kernel in case.kernels if kernel.limiter == "transfer"]
     if not copies:
         return
@@ -193,33 +191,42 @@ def transfers(case: Case) -> Iterator[Opportunity]:
     exposed_us = min(
         time_of(copies), timeline.memcpy_us if timeline else time_of(copies)
     )
-    evidence = f"Copies to or from the host take {duration(time_of(copies))}"
+    route = "to or from the host"
+    if to_peers := [kernel for kernel in copies if is_to_peer(kernel.observed)]:
+        route = "between GPUs" if to_peers == copies else f"{route} or other GPUs"
+    evidence = f"Copies {route} take {duration(time_of(copies))}"
     if exposed_us < 0.95 * time_of(copies):
         evidence += f", of which computation hides all but {duration(exposed_us)}"
     advice = largest.diagnosis
     assert advice, "every transfer has advice"
     evidence += f". The longest is {named(largest)}. {advice.finding}"
     link = case.profile.host_bandwidth
-    if link and "GB/s" in advice.finding:
+    if link and "GB/s" in advice.finding and largest not in to_peers:
         evidence += f" The host link carries up to {link * 1e3:g} GB/s."
-    title = "copies to or from the host"
+    title = f"copies {route}"
     yield Opportunity("transfer", exposed_us, title, evidence, advice.remedy, copies)
 
 
 def collective_kernels(case: Case) -> Iterator[Opportunity]:
     """A framework's own collectives, which a profile counts among the kernels."""
-    found = [
-        kernel
-        for kernel in case.kernels
-        if not kernel.modelled and _COLLECTIVE_OP.search(kernel.op)
-    ]
-    if found:
+    if found := _own_collectives(case):
         yield Opportunity(
             "communication",
-            time_of(found),
+            time_of(found) - _waiting_elsewhere(case),
             "collectives among the kernels",
             f"Collectives such as {named(found[0])} take {duration(time_of(found))}, "
             "which includes waiting for the other ranks.",
             "Overlap them with computation, or split the model over fewer GPUs.",
             found,
         )
+
+
+def _own_collectives(case: Case) -> list[Kernel]:
+    return [k for k in case.kernels if not k.modelled and communicates(k.op)]
+
+
+def _waiting_elsewhere(case: Case) -> float:
+    """The waiting for a slow rank that the exposed communication has no room for."""
+    timeline = case.run.timeline
+    exposed_us = timeline.communication_us if timeline else 0
+    return max(waiting_for_straggler(case.ranks) - exposed_us, 0)

@@ -12,7 +12,7 @@ _START = 128
 
 _TRANSFER = re.compile(
     r"(memcpy|copy)[\W_]{0,2}(unified )?"
-    r"(HtoD|DtoH|PtoP|H2D|D2H|host.?to.?device|device.?to.?host)",
+    r"(HtoD|DtoH|PtoP|H2D|D2H|host.?to.?device|device.?to.?host|peer.?to.?peer)",
     re.IGNORECASE,
 )
 _TF32 = re.compile(r"tf32|xf32|tensorop|nvjet_sss|_S_MX_")

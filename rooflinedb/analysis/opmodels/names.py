@@ -26,6 +26,11 @@ _ATTENTION = (
 _VENDOR = r"((native|miopen|cudnn)_)?"
 _CONVOLUTION = rf"{_VENDOR}(depthwise_)?(convolution|conv[123]d)(_transpose)?"
 _BACKWARD = r"_?(backward\d*|bwd)"
+_COLLECTIVE = re.compile(
+    r"all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_reduce"
+    r"|deep_ep::|(?<![a-z])[nr]ccl",
+    re.IGNORECASE,
+)
 
 FAMILIES = {
     "gemm": Family(
@@ -82,6 +87,11 @@ def gradient(kernel: Observation) -> Hashable:
     """All that an autograd node and the op inside it have in common."""
     arguments = kernel.arguments
     return family(kernel.op), arguments.tensors[:1], arguments.precisions[:1]
+
+
+def communicates(op: str) -> bool:
+    """Whether a kernel is a framework's own collective, as vLLM's all-reduce is."""
+    return _COLLECTIVE.search(op) is not None
 
 
 def is_synthetic(op: str) -> bool:

@@ -147,7 +147,7 @@ def _alike(a: Profile, b: Profile) -> bool:
 
 def _why_undrawn(kernel: Kernel) -> str | None:
     if kernel.limiter == "transfer":
-        return "a copy over the host link"
+        return "a copy to or from the host or another GPU"
     if kernel.flops is None:
         return "no FLOP model"
     if not kernel.flops:

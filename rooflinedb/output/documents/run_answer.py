@@ -15,7 +15,7 @@ LIMITS = {
     "compute": "compute",
     "memory": "memory",
     "launch": "launches",
-    "transfer": "the host link",
+    "transfer": "transfers",
     "unknown": "an unknown cause",
 }
 _WALL_PARTS = {

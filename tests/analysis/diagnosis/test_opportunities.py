@@ -197,3 +197,11 @@ def test_a_short_odd_size_counts_where_the_kernels_name_proves_it():
 def test_counters_are_not_advised_for_a_run_that_has_them():
     [one] = found(timed("lab::secret", us=100), bytes_kind="measured")
     assert "counters that the warnings name" in one.text
+
+
+@pytest.mark.parametrize("name", ["Memcpy PtoP", "[CUDA memcpy Peer-to-Peer]"])
+def test_a_copy_between_gpus_is_not_blamed_on_the_host(name):
+    [found] = analysed([timed(name, 1000, bytes=1e8)]).opportunities
+    assert found.title == "copies between GPUs"
+    assert "another GPU" in found.text
+    assert "host" not in found.text and "pinned" not in found.text

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx
 
 from rooflinedb.records import Rank, Timeline
-from tests.support import analysed, gemm
+from tests.support import analysed, gemm, timed
 
 
 def savings(kernel_times_us, communication_us, idle_us):
@@ -36,3 +36,11 @@ def test_ranks_within_a_few_percent_have_no_straggler():
     assert {kind: one.saving_us for kind, one in found.items()} == {
         "communication": 700
     }
+
+
+def test_waiting_inside_a_frameworks_own_collective_is_promised_once():
+    ranks = Rank(0, "a", 1000, 1100), Rank(1, "b", 2000, 100)
+    rows = [gemm(us=150), timed("vllm::all_reduce", 60)]
+    run = analysed(rows, each_rank=ranks, timeline=Timeline(2100, 0, 0, 50))
+    found = {one.kind: one.saving_us for one in run.opportunities}
+    assert (found["straggler"], found["communication"], found["idle"]) == (500, 100, 50)
