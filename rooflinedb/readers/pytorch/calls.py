@@ -3,24 +3,21 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
 
 from rooflinedb.analysis.pooling import grouped, pool, pool_collectives
 from rooflinedb.readers.profilers.activity import GpuEvent, kernel_name
-from rooflinedb.readers.pytorch.events import Id
 from rooflinedb.readers.pytorch.inputs import Inputs, arguments_of
 from rooflinedb.readers.pytorch.messages import Message
 from rooflinedb.readers.pytorch.owners import note_launch, owner
-from rooflinedb.readers.pytorch.spans import Span, enclosing
+from rooflinedb.readers.pytorch.sites import Modules, Sites
+from rooflinedb.readers.pytorch.spans import enclosing
 from rooflinedb.readers.pytorch.trace import Launch, Op, Thread, Trace
 from rooflinedb.records import Arguments, CallSite, Collective, Observation, Timing
 from rooflinedb.text import clean
-
-Modules = tuple[str, ...]
-_BACKWARD = "autograd::engine::evaluate_function"
 
 
 class _Launched(NamedTuple):
@@ -48,11 +45,11 @@ class _Kernel:
 def kernels_of(trace: Trace, events: Sequence[GpuEvent]) -> tuple[Observation, ...]:
     """The ops that launched these events, each with its calls pooled."""
     kernels: dict[tuple[str, Arguments], _Kernel] = defaultdict(_Kernel)
-    forward_modules = _forward_modules(trace)
+    model = Sites(trace)
     for thread, launched in _by_thread(trace, events):
         times = [one.launch.middle for one in launched]
         stacks = list(enclosing(thread.ops, times))
-        sites = _sites(thread, times, stacks, forward_modules)
+        sites = model.at(thread, times, stacks)
         for (launch, _), ops in zip(launched, stacks, strict=True):
             if not _is_replay(launch):
                 note_launch(ops)
@@ -110,49 +107,6 @@ def _unowned(
     else:
         caller, inputs = launch.name, None
     return f"{caller}->{event.name} (Synthetic Op)", inputs
-
-
-def _sites(
-    thread: Thread,
-    times: Sequence[float],
-    stacks: Sequence[Sequence[Op]],
-    forward_modules: dict[Id, Modules],
-) -> Iterator[tuple[Modules, str]]:
-    """The modules and the phase at each of the times."""
-    for ops, frames, optimizer in zip(
-        stacks,
-        enclosing(thread.modules, times),
-        enclosing(thread.optimizer, times),
-        strict=True,
-    ):
-        modules = _names(frames)
-        links = [
-            thread.backward_links[op.start]
-            for op in ops
-            if op.start in thread.backward_links
-        ]
-        if links or any(op.name.startswith(_BACKWARD) for op in ops):
-            # Backward ops run outside any module, and count for their forward op's.
-            if links and not modules:
-                modules = forward_modules.get(links[-1], ())
-            yield modules, "backward"
-        else:
-            yield modules, "optimizer" if optimizer else "forward"
-
-
-def _forward_modules(trace: Trace) -> dict[Id, Modules]:
-    """The modules around each forward op that a backward op is linked to."""
-    modules = {}
-    for thread in trace.threads.values():
-        links = sorted(thread.forward_links.items(), key=itemgetter(1))
-        stacks = enclosing(thread.modules, (time for _, time in links))
-        for (link, _), frames in zip(links, stacks, strict=True):
-            modules[link] = _names(frames)
-    return modules
-
-
-def _names(spans: Sequence[Span]) -> Modules:
-    return tuple([span.name for span in spans])
 
 
 def _observation(name: str, arguments: Arguments, kernel: _Kernel) -> Observation:

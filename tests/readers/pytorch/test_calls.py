@@ -154,3 +154,18 @@ def test_a_collective_is_described_by_whichever_event_knows_it():
         Collective("ncclKernel_SendRecv", None, None, 1, 16),
     }
     assert [row.gpu_kernels for row in report.observations] == [("asyncclamp",)]
+
+
+def test_a_checkpoints_recomputation_stays_inside_the_model():
+    link = {"cat": "fwdbwd", "id": 9, "pid": 100}
+    forward = [module("Net_0", 0, 90), module("Attention_0", 5, 20)]
+    forward += [module("MLP_0", 30, 80), link | {"ph": "s", "tid": 1, "ts": 40}]
+    again = [
+        op("MmBackward0", 101, 149, tid=2),
+        link | {"ph": "f", "tid": 2, "ts": 101},
+        module("Attention_0", 105, 135) | {"tid": 2},
+        op("aten::mm", 110, 130, MM, tid=2),
+        *ran("gemm", 115, 2, tid=2),
+    ]
+    [row] = read(forward + again).observations
+    assert row.sites == (CallSite(("Net", "Attention"), "backward", 1, 2),)
