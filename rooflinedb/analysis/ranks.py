@@ -76,7 +76,8 @@ def _each_rank(reports: Sequence[Report]) -> tuple[Rank, ...]:
 
 def _rank(number: int, report: Report) -> Rank:
     """A rank that waits in a framework's own collective must not seem the slow one."""
-    kernels, collectives = [], [one.total_us for one in report.collectives]
+    kernels: list[float] = []
+    collectives = [one.total_us for one in report.collectives]
     for row in report.observations:
         is_collective = communicates(row.op) and not row.reported.flops
         (collectives if is_collective else kernels).append(row.timing.total_us)

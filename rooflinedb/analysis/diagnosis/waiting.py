@@ -22,9 +22,9 @@ _CAUSES = {
         "graphs, torch.compile or a larger batch; if it is loading data, prefetch.",
     ),
     "synchronisation": (
-        "the host or the stream was waiting on a synchronisation",
-        "Remove calls that wait for the GPU, such as .item(), .cpu() and copies from "
-        "pageable memory.",
+        "a synchronisation had kept the host from working ahead",
+        "Remove calls that wait for the GPU, such as .item(), .cpu(), synchronize() "
+        "and copies from pageable memory.",
     ),
     "launch": (
         "the GPU was between kernels that were already queued",

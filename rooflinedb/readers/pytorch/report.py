@@ -23,6 +23,7 @@ _ACTIVITIES = "activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]"
 # With more of the launches outside them, the steps are no measure of the work.
 _MOST_OUTSIDE_STEPS = 0.1
 _LEAST_OF_A_STEP = 0.1  # of another step's launches
+_MOST_BEFORE_THE_GPU = 0.1  # of the wall time
 
 
 def read_trace(path: Path) -> Report:
@@ -53,6 +54,7 @@ def read_trace(path: Path) -> Report:
         device=_device(trace.devices, {e.device for e in kept if not e.is_copy}),
         notes=(
             *_left_out(trace, earlier, lost),
+            *_late_start(trace, timeline.total_us),
             *_missing_detail(trace, kernels, bool(launched)),
             *activity.device_notes(devices),
         ),
@@ -142,6 +144,19 @@ def _left_out(
         )
     if trace.untimed:
         yield f"Left out for lack of a time: {counted(trace.untimed, 'GPU event')}."
+
+
+def _late_start(trace: Trace, wall_us: float) -> Iterator[str]:
+    first_us = min(event.start_us for event in trace.gpu_events)
+    step_us = max(
+        (s.start for s in trace.steps if s.start < first_us), default=first_us
+    )
+    if (late_us := first_us - step_us) > _MOST_BEFORE_THE_GPU * wall_us:
+        yield (
+            f"The wall time leaves out the {duration(late_us)} in which the first step "
+            "had not yet reached the GPU, as when it waits for data. Later steps "
+            "include such a wait, so profile several, and always as many."
+        )
 
 
 def _missing_detail(

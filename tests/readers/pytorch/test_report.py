@@ -130,3 +130,10 @@ def test_several_gpus_share_one_timeline():
 def test_the_date_is_that_of_the_profile():
     report = read(matmuls(1), baseTimeNanoseconds=1_767_225_600 * 10**9)
     assert report.written_at == datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(("step_start", "is_late"), [(10, True), (900, False)])
+def test_a_first_step_that_waits_for_data_is_warned_of(step_start, is_late):
+    step = annotation("ProfilerStep#1", step_start, 2000)
+    work = [op("aten::mm", 900, 909), launch(905), gpu("k", 905, 910, 500)]
+    assert ("leaves out the 900 µs" in "".join(read([step, *work]).notes)) == is_late
