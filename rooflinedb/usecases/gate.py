@@ -208,8 +208,9 @@ def _too_short(check: Check, history: Sequence[Run]) -> Iterator[str]:
     if check.findings and len(history) < detection.MIN_HISTORY:
         yield (
             "The baseline is too short to show noise, so a noisy kernel can fail "
-            f"falsely. Store {detection.MIN_HISTORY} runs of the commit of "
-            f"{history[-1].label}, and pin the last."
+            "falsely, or stay a suspect however long it is slow. Store "
+            f"{detection.MIN_HISTORY} runs of the commit of {history[-1].label}, and "
+            "pin the last."
         )
 
 

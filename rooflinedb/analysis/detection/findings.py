@@ -48,3 +48,4 @@ class Judgement:
     overdue: tuple[Alarm, ...] = ()  # regressions that are older than the window
     incomplete: bool = False  # the run lacks much of the usual work
     unjudged_pct: float = 0  # of its kernel time, in kernels without a baseline
+    wall_gain_pct: float = 0  # with alarms: how far it is under the baseline's fastest

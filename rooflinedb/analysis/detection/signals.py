@@ -32,6 +32,12 @@ class Signals:
         """The rows that can become findings."""
         return np.delete(np.arange(len(self.values)), [CALLS, SPEED, WALL])
 
+    def wall_gain_pct(self, run: int, span: tuple[int, int]) -> float:
+        """How much less wall time a step took than in any run of the span; else 0."""
+        wall, (first, last) = self.values[WALL], span
+        fastest = np.fmin.reduce(wall[first : last + 1], initial=np.nan)
+        return float(np.fmax(-100 * np.expm1(wall[run] - fastest), 0))
+
     def effect(self, row: int, rises: Floats, runs: list[int]) -> Effect:
         """What a row's rise costs in these runs.
 

@@ -71,13 +71,15 @@ def _conclude(
     # One step can begin two slowdowns, which leave the window a run or two apart.
     steps = {(alarm.kernel, alarm.cause, alarm.since) for alarm in current}
     overdue = _alarms(old, run, min_change_pct)
+    span = current[0].baseline if current else baseline.span()
     return Judgement(
         verdict=current[0].state if current else "pass",
-        baseline=current[0].baseline if current else baseline.span(),
+        baseline=span,
         alarms=current,
         overdue=tuple(a for a in overdue if (a.kernel, a.cause, a.since) not in steps),
         incomplete=incomplete,
         unjudged_pct=100 * (1 - baseline.share_covered(run)),
+        wall_gain_pct=baseline.signals.wall_gain_pct(run, span) if current else 0,
     )
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # A finding has grown if it is both so many times, and so many points, its first size.
 _GROWTH, _NOISE_PCT = 1.5, 5.0
+_LEAST_WALL_GAIN_PCT = 2
 _MOST_UNJUDGED_PCT = 50
 
 
@@ -199,6 +200,8 @@ class _Names:
             warnings.append(_incomplete_warning(run))
         if judgement.unjudged_pct > _MOST_UNJUDGED_PCT:
             warnings.append(_unjudged_warning(run, judgement.unjudged_pct))
+        if judgement.wall_gain_pct > _LEAST_WALL_GAIN_PCT:
+            warnings.append(_trade_warning(run, judgement.wall_gain_pct))
         if overdue:
             warnings.append(_overdue_warning(overdue))
         return Check(
@@ -257,6 +260,14 @@ def _unjudged_warning(run: Run, unjudged_pct: float) -> str:
         f"{percent(unjudged_pct)} of the time of {run.label} is in kernels that have "
         f"fewer than {MIN_HISTORY} runs in the baseline, so their speed is not judged. "
         "`rooflinedb compare` holds them against any one run."
+    )
+
+
+def _trade_warning(run: Run, wall_gain_pct: float) -> str:
+    return (
+        f"Yet {run.label} takes {percent(wall_gain_pct)} less wall time than the "
+        "fastest run of its baseline, as when kernels overlap or replace collectives. "
+        "If that trade is intended, accept it."
     )
 
 

@@ -261,3 +261,11 @@ def test_one_normal_run_does_not_clear_a_regression_for_good(series, slow):
     nights = series([1] * 10 + [1.4] * slow + [1] + [1.4] * 8)
     assert verdicts(nights)[16:] == ["regression"] * (slow + 3)
     assert judge(nights.timings).alarms[0].since == 10
+
+
+@pytest.mark.parametrize(("idle_us", "gain_pct"), [(0, 35), (2000, 0)])
+def test_a_regression_tells_whether_the_wall_time_fell(series, idle_us, gain_pct):
+    nights = series([1] * 20 + [1.3] * 3, kernels=1, noise=0)
+    nights.idle_us[:] = [2000] * 20 + [idle_us] * 3  # beside 2,000 and 2,600 µs
+    night = judge(nights.timings)
+    assert (night.verdict, night.wall_gain_pct) == ("regression", approx(gain_pct))
