@@ -147,18 +147,14 @@ class _Figures(NamedTuple):
 
 
 def _quantity(section: Section, key: str) -> str:
-    """What a table is filed under. A variant with other figures keeps its own name.
+    """What a table is filed under. Of one spec's variants, all but one keep their name.
 
     Of `matrix_fp8` and `matrix_mxfp8`, the usual name holds for kernels; else the last.
     """
     spec = compute_spec(key) or key
     variants = [name for name in section.values if compute_spec(name) == spec]
-    if key not in variants:
-        return spec
-    own, held = map(section.table, (key, spec if spec in variants else variants[-1]))
-    shared = [kind for kind in _KINDS if kind in own and kind in held]
-    differs = any(_figure(own, kind)[0] != _figure(held, kind)[0] for kind in shared)
-    return key if differs else spec
+    is_set_aside = key in variants and (spec in variants or key != variants[-1])
+    return key if is_set_aside else spec
 
 
 def _figure(table: Section, kind: str) -> tuple[float, str]:

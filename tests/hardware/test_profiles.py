@@ -112,10 +112,10 @@ def test_a_variant_does_not_overwrite_its_spec():
     assert profile.theoretical == {"matrix_bf16": 400, "matrix_bfloat16": 500}
 
 
-def test_two_spellings_of_a_spec_complete_each_other():
-    profile = load(OWN.replace("measured", "[matrix_bfloat16]\nmeasured"))
-    assert list(profile.ceilings) == ["matrix_bf16"]
-    assert profile.ceiling("matrix_bf16").rate == 200
+@pytest.mark.parametrize("variant", ["measured = 9", "same_as = 'matrix_bf16'"])
+def test_nothing_of_a_variant_reaches_the_usual_spec(variant):
+    tables = f"[matrix_fp8]\ntheoretical = 800\n[matrix_mxfp8]\n{variant}\n"
+    assert load(OWN + tables).ceiling("matrix_fp8").rate == 800
 
 
 def test_a_variant_lends_its_own_rate():

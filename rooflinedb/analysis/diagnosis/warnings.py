@@ -68,8 +68,8 @@ def _implausible(profile: Profile) -> Iterator[str]:
             )
         if (usual := compute_spec(spec) or spec) != spec:
             yield (
-                f"{profile.name} gives {spec} other figures than {usual}, but kernels "
-                f"of both are held against {usual}. Keep the one that the run used."
+                f"The {spec} ceiling of {profile.name} is not used: its kernels are "
+                f"held against {usual}, which another table gives. Keep one of the two."
             )
 
 
