@@ -14,6 +14,7 @@ from rooflinedb.records import Observation, Rank, Report, Timeline
 from rooflinedb.text import listing
 
 _RANK_IN_NAME = re.compile(r"(?:rank|gpu)[\W_]?(\d{1,9})", re.IGNORECASE)
+_FIGURE = re.compile(r"\b[\d.,]+( [nµm]?s\b|%| GPU events?)")
 
 
 def pool_ranks(reports: Sequence[Report]) -> Report:
@@ -29,7 +30,6 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
     rows = pool(row for report in reports for row in report.observations)
     first = min(reports, key=lambda report: (report.source, report.digest))
     steps = {report.steps for report in reports}
-    notes = sorted({note for report in reports for note in report.notes})
     return replace(
         first,
         digest=digest(*sorted(report.digest for report in reports), length=64),
@@ -46,7 +46,7 @@ def pool_ranks(reports: Sequence[Report]) -> Report:
         steps=steps.pop() if len(steps) == 1 else None,
         ranks=count,
         each_rank=_each_rank(reports),
-        notes=(*notes, *_repeated(reports), *_unlike(reports, rows)),
+        notes=(*_notes(reports), *_repeated(reports), *_unlike(reports, rows)),
     )
 
 
@@ -79,8 +79,7 @@ def _rank(number: int, report: Report) -> Rank:
     kernels: list[float] = []
     collectives = [one.total_us for one in report.collectives]
     for row in report.observations:
-        is_collective = communicates(row.op) and not row.reported.flops
-        (collectives if is_collective else kernels).append(row.timing.total_us)
+        (collectives if communicates(row.op) else kernels).append(row.timing.total_us)
     collective_us = math.fsum(collectives) if collectives else None
     return Rank(number, report.source, math.fsum(kernels), collective_us)
 
@@ -94,6 +93,15 @@ def _numbers(reports: Sequence[Report]) -> Sequence[int]:
         if len(set(numbers)) == len(reports):
             return numbers
     return range(len(reports))
+
+
+def _notes(reports: Sequence[Report]) -> Iterator[str]:
+    """Each kind of warning once, however many ranks there are."""
+    notes = sorted({note for report in reports for note in report.notes})
+    for first, *alike in grouped(notes, lambda note: _FIGURE.sub("", note)).values():
+        yield first + (
+            " Other ranks have this too, with other figures." if alike else ""
+        )
 
 
 def _repeated(reports: Sequence[Report]) -> Iterator[str]:

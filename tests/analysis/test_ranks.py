@@ -66,3 +66,16 @@ def test_a_frameworks_own_all_reduce_is_a_ranks_collective_time():
     ranks = pool_ranks([replace(report("a"), observations=waits), report("b", 30)])
     times = [(r.kernel_time_us, r.collective_time_us) for r in ranks.each_rank]
     assert times == [(100, 250), (300, None)]
+
+
+def test_a_fused_kernel_beside_a_collective_is_a_kernel():
+    fused = (timed("triton_red_fused_add_all_reduce_1", 25),)
+    pooled = pool_ranks([replace(report("a"), observations=fused), report("b")])
+    assert pooled.each_rank[0].kernel_time_us == 250
+
+
+def test_warnings_that_differ_only_in_their_figures_are_given_once():
+    notes = "It waited 9.01 ms.", "It waited 950 µs.", "Row 3 is odd.", "Row 4 is odd."
+    pooled = pool_ranks([report(note, notes=(note,)) for note in notes])
+    waited, *rows = pooled.notes
+    assert "9.01 ms. Other ranks" in waited and rows == list(notes[2:])

@@ -69,7 +69,8 @@ def idling(case: Case) -> Iterator[Opportunity]:
         sign, remedy = _idle_by_calls(case, idle_us)
     evidence += sign
     # Ranks wait for a straggler inside their collectives, and otherwise by idling.
-    late_us = _waiting_elsewhere(case) - time_of(_own_collectives(case))
+    late_us = waiting_for_straggler(case.ranks) - run.timeline.communication_us
+    late_us -= _waiting_in_kernels(case)
     if late_us > 0:
         evidence += (
             f" Up to {duration(late_us)} of it is spent waiting for a slow rank."
@@ -212,7 +213,7 @@ def collective_kernels(case: Case) -> Iterator[Opportunity]:
     if found := _own_collectives(case):
         yield Opportunity(
             "communication",
-            time_of(found) - _waiting_elsewhere(case),
+            time_of(found) - _waiting_in_kernels(case),
             "collectives among the kernels",
             f"Collectives such as {named(found[0])} take {duration(time_of(found))}, "
             "which includes waiting for the other ranks.",
@@ -222,11 +223,16 @@ def collective_kernels(case: Case) -> Iterator[Opportunity]:
 
 
 def _own_collectives(case: Case) -> list[Kernel]:
-    return [k for k in case.kernels if not k.modelled and communicates(k.op)]
+    return [kernel for kernel in case.kernels if communicates(kernel.op)]
 
 
-def _waiting_elsewhere(case: Case) -> float:
-    """The waiting for a slow rank that the exposed communication has no room for."""
-    timeline = case.run.timeline
-    exposed_us = timeline.communication_us if timeline else 0
-    return max(waiting_for_straggler(case.ranks) - exposed_us, 0)
+def _waiting_in_kernels(case: Case) -> float:
+    """How much of the waiting for a slow rank is in a framework's own collectives."""
+    waiting_us = waiting_for_straggler(case.ranks)
+    exposed_us = time_of(_own_collectives(case))
+    if timeline := case.run.timeline:
+        waiting_us -= timeline.communication_us
+        busy_us = timeline.compute_us + timeline.memcpy_us
+        # Kernel time beyond the timeline's is hidden, and so is no waiting.
+        exposed_us -= max(case.run.kernel_time_us - busy_us, 0)
+    return max(min(waiting_us, exposed_us), 0)

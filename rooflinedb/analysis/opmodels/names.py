@@ -91,7 +91,8 @@ def gradient(kernel: Observation) -> Hashable:
 
 def communicates(op: str) -> bool:
     """Whether a kernel is a framework's own collective, as vLLM's all-reduce is."""
-    return _COLLECTIVE.search(op) is not None
+    # torch.compile names a kernel after the ops around it, a collective among them.
+    return bool(_COLLECTIVE.search(op)) and not re.search(r"triton_\w+?_fused", op)
 
 
 def is_synthetic(op: str) -> bool:

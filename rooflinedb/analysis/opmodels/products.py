@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import permutations
 
 from rooflinedb.analysis.opmodels.tensors import (
     Call,
@@ -196,13 +197,20 @@ def convolution_backward(call: Call) -> Cost:
 def convolution_pass(call: Call, output: Shape, window: Shape) -> Cost:
     """Any one pass, known by its three tensors: the filters, and two sets of images."""
     first, second = call.at(0), call.at(1)
-    for channel, spatial in (1, slice(2, None)), (-1, slice(1, -1)):
+    flops_by_groups = {}
+    for axis, spatial in (1, slice(2, None)), (-1, slice(1, -1)):
         for filters, other in (second.shape, output), (output, second.shape):
-            images = first.shape, other
-            has_channels = filters[0] in (shape[channel] for shape in images)
-            if filters[spatial] == window and has_channels:
-                # With a stride, the filters meet only the places of the smaller images.
-                places = min(math.prod(shape) / shape[channel] for shape in images)
-                moved = read(call.arguments) + math.prod(output) * width(first)
-                return on_matrix_unit(first, 2 * places * math.prod(filters), moved)
-    raise ValueError("the channels are neither first nor last")
+            for source, result in permutations((first.shape, other)):
+                groups, rest = divmod(source[axis], filters[axis])
+                if (
+                    filters[spatial] == window
+                    and filters[0] == result[axis]
+                    and not rest
+                ):
+                    # With a stride, filters meet only the smaller images' places.
+                    places = min(math.prod(s) / s[axis] for s in (source, result))
+                    flops_by_groups[groups] = 2 * places * math.prod(filters)
+    # Sizes may fit a wrong layout by chance, but then as a convolution with groups.
+    flops = flops_by_groups[min(flops_by_groups)]
+    moved = read(call.arguments) + math.prod(output) * width(first)
+    return on_matrix_unit(first, flops, moved)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 from rooflinedb.analysis.diagnosis.case import Opportunity
@@ -214,7 +215,7 @@ def _indented(module: Module) -> str:
 
 
 def _ranks(analysis: RunAnalysis) -> Table[Rank]:
-    mean_us = analysis.run.kernel_time_us
+    mean_us = fmean([rank.kernel_time_us for rank in analysis.ranks] or [0])
     columns: list[Column[Rank]] = [
         metric("Rank", Unit.COUNT, "rank"),
         metric("Report", Unit.NAME, "source"),

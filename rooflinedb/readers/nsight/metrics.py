@@ -40,6 +40,7 @@ _TENSOR_KERNEL = re.compile(
     r"tensorop|wmma|nvjet|tensor\d+x\d|[shi](884|1688|16816)|warpgroupsize|flash_|fmha"
 )
 _VOLTA_FLOPS_PER_TENSOR_INSTRUCTION = 512
+_FP16_KERNEL = 0.75  # the share of its FLOPs from which a kernel computes in FP16
 _WARP = 32
 _SECTOR_BYTES = 32
 
@@ -116,9 +117,9 @@ def flops_by_spec(
     if not tensor and (not flops or _used_tensor_cores(metrics, kernel)):
         return None
     flops |= tensor
-    # An FP16 instruction works on two values, as the roof assumes. In a kernel of
-    # another precision, those few are conversions and moves.
-    if max(flops, key=flops.__getitem__) == "vector_fp16":
+    # An FP16 instruction works on two values, as the roof assumes. But conversions and
+    # moves are such instructions too, and a kernel in FP32 can have many.
+    if flops.get("vector_fp16", 0) > _FP16_KERNEL * sum(flops.values()):
         flops["vector_fp16"] *= 2
     return {spec: count for spec, count in flops.items() if count}
 

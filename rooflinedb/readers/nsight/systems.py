@@ -154,7 +154,7 @@ def _is_event(row: Row) -> bool:
 def _read_database(path: Path, export: sqlite.Export) -> Report:
     events = {
         table: export.events(
-            f'SELECT {name}, start, "end", {_gpu(export, table)} FROM {table}',
+            f'SELECT {name}, start, "end", {_gpu_from(export, table)}',
             table == _COPIES,
         )
         for table, name in _NAMES.items()
@@ -180,12 +180,13 @@ def _read_database(path: Path, export: sqlite.Export) -> Report:
     return report
 
 
-def _gpu(export: sqlite.Export, table: str) -> str:
+def _gpu_from(export: sqlite.Export, table: str) -> str:
     """SQL for an event's GPU. Each process numbers the GPUs that it sees from 0."""
     if not (export.has(table, "globalPid") and export.has(_SEEN_GPUS, "pid", "gpuId")):
-        return "deviceId"
-    return f"""coalesce((SELECT gpuId FROM {_SEEN_GPUS}
-        WHERE cudaId = deviceId AND pid = (globalPid >> 24) & 0xFFFFFF), deviceId)"""
+        return f"deviceId FROM {table}"
+    return f"""coalesce(gpu, deviceId) FROM {table} LEFT JOIN
+        (SELECT pid, cudaId, min(gpuId) AS gpu FROM {_SEEN_GPUS} GROUP BY pid, cudaId)
+        ON cudaId = deviceId AND pid = (globalPid >> 24) & 0xFFFFFF"""
 
 
 def _device(export: sqlite.Export) -> str | None:

@@ -136,7 +136,7 @@ def _unknown_work(
         for quantity in _QUANTITIES
         if any(getattr(row.reported, quantity) is None for row in rows)
     ]
-    if architecture.lacks_read_sizes(workload.collected):
+    if "bytes" in unknown and architecture.lacks_read_sizes(workload.collected):
         unknown.remove("bytes")
         yield (
             "HBM bytes are unknown, as this workload lacks the counters of reads by "

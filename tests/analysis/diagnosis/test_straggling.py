@@ -38,9 +38,19 @@ def test_ranks_within_a_few_percent_have_no_straggler():
     }
 
 
-def test_waiting_inside_a_frameworks_own_collective_is_promised_once():
+@pytest.mark.parametrize(
+    ("timeline", "expected"),
+    [
+        (Timeline(2100, 0, 0, 50), {"communication": 100, "idle": 50}),
+        (Timeline(1500, 0, 0, 550), {"idle": 50}),
+    ],
+    ids=["exposed", "hidden on another stream"],
+)
+def test_waiting_beside_a_frameworks_own_collective_is_promised_once(
+    timeline, expected
+):
     ranks = Rank(0, "a", 1000, 1100), Rank(1, "b", 2000, 100)
     rows = [gemm(us=150), timed("vllm::all_reduce", 60)]
-    run = analysed(rows, each_rank=ranks, timeline=Timeline(2100, 0, 0, 50))
+    run = analysed(rows, each_rank=ranks, timeline=timeline)
     found = {one.kind: one.saving_us for one in run.opportunities}
-    assert (found["straggler"], found["communication"], found["idle"]) == (500, 100, 50)
+    assert found.items() >= {"straggler": 500, **expected}.items()

@@ -5,6 +5,7 @@ from msgspec import structs
 from rooflinedb.analysis.selection import Selection
 from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.model import Medium
+from rooflinedb.records import Rank
 from tests.analysis.test_modules import RUN, SHARED, STEP
 from tests.support import analysed, gemm
 
@@ -53,3 +54,11 @@ def test_a_run_of_older_rules_is_doubted_only_if_todays_rules_change_it():
     work = structs.replace(kernel.work, compute_spec="vector_bf16")
     changed = replace(older, kernels=(replace(kernel, work=work),))
     assert "recompute" in run_document(changed).warnings[-1]
+
+
+def test_ranks_are_held_against_their_own_mean():
+    ranks = Rank(0, "a", 100, 900), Rank(1, "b", 300, 700)
+    tables = run_document(analysed([gemm()], each_rank=ranks)).tables_in(Medium.PAGE)
+    [table] = [table for table in tables if table.title.startswith("Ranks")]
+    [column] = [c for c in table.columns if c.title == "Against the mean"]
+    assert [column.value(rank) for rank in table.rows] == [50, -50]

@@ -289,3 +289,9 @@ def test_dispatches_of_unlike_intensity_are_warned_of():
     large = {"Grid_Size": 64, "SQ_INSTS_VALU_FMA_F32": 3000}
     rows = [dispatch(0) | COUNTERS | {"Grid_Size": 1}, dispatch(1) | COUNTERS | large]
     assert "launches of k differ" in read(pmc_perf=rows).notes[-1]
+
+
+def test_a_workload_of_collectives_alone():
+    counters = {name: n for name, n in COUNTERS.items() if "128B" not in name}
+    report = read("gfx950", pmc_perf=[dispatch(0, "ncclDevKernel") | counters])
+    assert [row.op for row in report.observations] == ["ncclDevKernel"]

@@ -122,6 +122,12 @@ def test_a_jax_convolution_counts_its_input_channels(shapes, axes):
     assert "input channels" in report.notes[0]
 
 
+@pytest.mark.parametrize("size", [32, 96])
+def test_a_height_like_the_number_of_filters_is_no_channel(size):
+    shapes = (1, size, size, 3), (size, 3, 3, 3), (1, size, size, size)
+    assert kernels_of(jax_convolution(*shapes, (3, 3)))[0].flops == 2 * size**3 * 27
+
+
 def test_a_jax_convolution_in_an_unknown_layout_has_no_work():
     report = jax_convolution((2, 9, 9, 4), (3, 3, 4, 8), (2, 9, 9, 8), window=(3, 3))
     assert kernels_of(report)[0].flops is None
