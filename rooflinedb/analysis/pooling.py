@@ -3,10 +3,19 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import TypeVar
 
-from rooflinedb.records import CallSite, Collective, Observation, Reported, Timing
+from rooflinedb.records import (
+    Arguments,
+    CallSite,
+    Collective,
+    Observation,
+    Report,
+    Reported,
+    Timing,
+)
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -24,6 +33,27 @@ def pool(rows: Iterable[Observation]) -> tuple[Observation, ...]:
     """One observation per identity, whatever the order of the rows."""
     groups = grouped(rows, lambda row: row.id)
     return tuple(_merge(groups[key]) for key in sorted(groups))
+
+
+def with_collectives_as_kernels(report: Report) -> Report:
+    """A benchmark of collectives has nothing else, and every run needs kernels."""
+    timeline = report.timeline and replace(
+        report.timeline,
+        compute_us=report.timeline.compute_us + report.timeline.communication_us,
+        communication_us=0,
+    )
+    rows = tuple(
+        Observation(one.label, Arguments(), Timing(one.calls, one.total_us))
+        for one in report.collectives
+    )
+    note = (
+        "All of its kernels are collectives. They are stored as kernels, so their time "
+        "shows as computation."
+    )
+    notes = (*report.notes, note)
+    return replace(
+        report, observations=pool(rows), collectives=(), timeline=timeline, notes=notes
+    )
 
 
 def pool_collectives(

@@ -7,13 +7,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn, Protocol, cast
 
-from rooflinedb.analysis.pooling import pool
 from rooflinedb.errors import InputError
 from rooflinedb.readers.archives import is_archive, located
 from rooflinedb.readers.source import check_exists, files_in, first_bytes, keeping_open
 from rooflinedb.readers.tabular.delimited import CSV_NAME
 from rooflinedb.readers.tabular.workbook import SUFFIXES, is_workbook
-from rooflinedb.records import Arguments, Observation, Report, Timing
+from rooflinedb.records import Report
 from rooflinedb.text import listing
 
 # Each reader's module, and what to call its input. The first that recognises a path
@@ -79,8 +78,6 @@ def read_report(path: Path) -> Report:
     """The report at a path, or the only one inside that folder or archive."""
     with keeping_open(), located(path) as place:
         report = _read(place.on_disk)
-        if not report.observations:
-            report = _with_collectives_as_kernels(report)
         return replace(report, notes=tuple(map(place.as_given, report.notes)))
 
 
@@ -115,27 +112,6 @@ def _read(path: Path) -> Report:
             f"{listing(map(str, found.reports), 5)}."
         )
     return _noted(read_report(found.reports[0]), found)
-
-
-def _with_collectives_as_kernels(report: Report) -> Report:
-    """A benchmark of collectives has nothing else, and every run needs kernels."""
-    timeline = report.timeline and replace(
-        report.timeline,
-        compute_us=report.timeline.compute_us + report.timeline.communication_us,
-        communication_us=0,
-    )
-    rows = tuple(
-        Observation(one.label, Arguments(), Timing(one.calls, one.total_us))
-        for one in report.collectives
-    )
-    note = (
-        "All of its kernels are collectives. They are stored as kernels, so their time "
-        "shows as computation."
-    )
-    notes = (*report.notes, note)
-    return replace(
-        report, observations=pool(rows), collectives=(), timeline=timeline, notes=notes
-    )
 
 
 def _is_another_report(entry: Path, reader: Reader) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from rooflinedb.analysis.kernel import Kernel
+from rooflinedb.analysis.pooling import with_collectives_as_kernels
 from rooflinedb.analysis.ranks import pool_ranks
 from rooflinedb.analysis.run import RunAnalysis
 from rooflinedb.errors import InputError, RunError
@@ -108,6 +109,8 @@ def analyse(store: Store | None, job: Job) -> tuple[RunAnalysis, list[str]]:
         )
     reports = [read_report(path) for path in job.paths]
     report = pool_ranks(reports) if len(reports) > 1 else reports[0]
+    if not report.observations:
+        report = with_collectives_as_kernels(report)
     profile = profile_for(report, given)
     report = replace(report, notes=(*report.notes, *low_ceilings(report, profile)))
     return RunAnalysis.of(report, profile, tags), [*wrong_device(report, profile)]

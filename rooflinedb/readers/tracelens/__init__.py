@@ -94,7 +94,7 @@ def read(path: Path) -> Report:
     rows, collectives = _collectives_apart(book, rows)
     if collectives:
         sheet = sheet.with_collectives_apart(kernel_time(rows))
-    if timeline:
+    if timeline and rows:
         notes += sheet.doubts(kernel_time(rows))
     notes += damaged_side_tables(book)
     return book.report(

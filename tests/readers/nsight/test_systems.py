@@ -197,10 +197,3 @@ def test_two_processes_may_each_call_their_own_gpu_0(second_gpu, compute_us):
     INSERT INTO TARGET_INFO_CUDA_DEVICE VALUES (0, 0, 1), ({second_gpu}, 0, 2);
     """
     assert read_report(export(EXPORT + processes)).timeline.compute_us == compute_us
-
-
-def test_a_benchmark_of_collectives_has_them_as_its_kernels():
-    report = read("Start (ns),Duration (ns),GrdX,Name\n0,5000,1,ncclDevKernel\n")
-    assert (totals(report), report.collectives) == ({"ncclDevKernel": 5}, ())
-    assert report.timeline == Timeline(5, 0, 0, 0)
-    assert "stored as kernels" in report.notes[-1]

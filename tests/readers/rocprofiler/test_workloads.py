@@ -294,4 +294,4 @@ def test_dispatches_of_unlike_intensity_are_warned_of():
 def test_a_workload_of_collectives_alone():
     counters = {name: n for name, n in COUNTERS.items() if "128B" not in name}
     report = read("gfx950", pmc_perf=[dispatch(0, "ncclDevKernel") | counters])
-    assert [row.op for row in report.observations] == ["ncclDevKernel"]
+    assert [one.name for one in report.collectives] == ["ncclDevKernel"]

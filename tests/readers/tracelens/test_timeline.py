@@ -67,11 +67,6 @@ def test_a_collective_under_any_spelling(name, is_collective):
     assert len(read(kernel_summary=rows).collectives) == is_collective
 
 
-def test_a_report_of_collectives_alone_says_so():
-    rows = [{"name": "ncclDevKernel_Generic", "Count": 2, "Total Kernel Time (ms)": 1}]
-    assert "All of its kernels are collectives" in read(kernel_summary=rows).notes[-1]
-
-
 def test_blocks_that_outlast_the_longest_leave_no_negative_idle_time():
     blocks = timeline(10, 3, is_recompute=False) + timeline(4, 1, is_recompute=True)
     report = read([row(us=1400)], gpu_timeline=blocks)
