@@ -149,6 +149,12 @@ class Run(Result, short_repr=False):
         """How a command line selects this run."""
         return f"{self.model}@{self.hardware}:{self.label}"
 
+    @property
+    def unlisted_copy_us(self) -> float:
+        """The time of copies that the timeline has and no kernel does."""
+        has_no_rows = self.format == "rocprof"
+        return self.timeline.memcpy_us if self.timeline and has_no_rows else 0
+
     def is_of_commit(self, name: str) -> bool:
         """Whether that is its commit or the start of it, or a hash that it shortens."""
         own, name = (self.commit or "").lower(), name.lower()

@@ -230,3 +230,20 @@ def test_a_report_that_was_left_over_from_another_night_is_named(store, gate):
         save_run(connection, replace(stale, digest=old.digest))
     assert gate.check().warnings[0].startswith("n07 holds the same report as n06")
     assert gate.check("n06").warnings == ()
+
+
+def test_slower_copies_fail_where_only_the_timeline_has_them(store, gate):
+    for number, copy_us in enumerate([100] * 7 + [12_000] * 3):
+        timeline = Timeline(12_000, 0, copy_us, 0)
+        tags = {"date": START + timedelta(days=number)}
+        one = analysed(night(number), f"n{number}", tags=tags, timeline=timeline)
+        one = replace(one, run=replace(one.run, format="rocprof"))
+        with store.writing(create=True) as connection:
+            save_analysis(connection, one)
+    check = gate.check()
+    assert check.verdict == "regression"
+    assert check.findings[0].delta_us == approx(11_900, rel=0.02)
+    assert (one.opportunities[0].title, one.opportunities[0].saving_us) == (
+        "copies",
+        12_000,
+    )

@@ -18,6 +18,7 @@ TIMELINE_RULES: Sequence[Rule] = (
     straggling.straggler,
     waiting.idling,
     waiting.exposed_communication,
+    waiting.unlisted_copies,
 )
 # The more specific a rule's evidence, the earlier it claims its kernels.
 RULES: Sequence[Rule] = (
@@ -65,7 +66,8 @@ def _exposed_share(case: Case) -> float:
     kernel_us = time_of(case.kernels) - transfer_us
     if timeline is None or case.run.suite or kernel_us <= 0:
         return 1
-    busy_us = timeline.compute_us + max(timeline.memcpy_us - transfer_us, 0)
+    copy_us = timeline.memcpy_us - transfer_us - case.run.unlisted_copy_us
+    busy_us = timeline.compute_us + max(copy_us, 0)
     return min(busy_us / kernel_us, 1)
 
 
@@ -73,6 +75,6 @@ def _in_wall_time(found: Opportunity, exposed: float) -> Opportunity:
     if not found.members or found.kind == "transfer":
         return found  # the timeline gave its saving
     if exposed < 0.95:
-        overlap = f" Kernels overlap here, so {exposed:.0%} of their time counts."
+        overlap = f" Kernels run side by side, so {exposed:.0%} of their time counts."
         found = replace(found, evidence=found.evidence + overlap)
     return replace(found, saving_us=found.saving_us * exposed)

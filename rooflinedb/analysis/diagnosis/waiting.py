@@ -208,6 +208,14 @@ def transfers(case: Case) -> Iterator[Opportunity]:
     yield Opportunity("transfer", exposed_us, title, evidence, advice.remedy, copies)
 
 
+def unlisted_copies(case: Case) -> Iterator[Opportunity]:
+    """Copies that only the timeline has."""
+    copy_us = case.run.unlisted_copy_us
+    evidence = f"No kernel hides {case.amount(copy_us)} of copies."
+    remedy = "Copy less, or hide it: use pinned memory and a stream of its own."
+    yield Opportunity("transfer", copy_us, "copies", evidence, remedy)
+
+
 def collective_kernels(case: Case) -> Iterator[Opportunity]:
     """A framework's own collectives, which a profile counts among the kernels."""
     if found := _own_collectives(case):

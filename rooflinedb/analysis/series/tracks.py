@@ -121,7 +121,7 @@ class Series:
                 [n.total_us[row_of[tracks] < 0].sum() for n, tracks in rare]
             ),
             collective_us=np.array([_collective_us(run) for run in self.runs]),
-            idle_us=np.array([t.idle_us if t else np.nan for t in timelines]),
+            idle_us=np.array([_idle_us(run) for run in self.runs]),
             wall_us=np.array([t.total_us if t else np.nan for t in timelines]),
             steps=[run.steps for run in self.runs],
             accepted={i for i, run in enumerate(self.runs) if run.accepted is not None},
@@ -174,6 +174,11 @@ def _filled(median_us: Floats, mean_us: Floats) -> Floats:
         return median_us
     skew = median(median_us / np.where(mean_us > 0, mean_us, np.nan))
     return np.where(lacking, mean_us * np.fmax(skew, 1)[:, None], median_us)
+
+
+def _idle_us(run: Run) -> float:
+    """With the copies that no row has, as in a file that does not trace them."""
+    return run.timeline.idle_us + run.unlisted_copy_us if run.timeline else np.nan
 
 
 def _collective_us(run: Run) -> float:
