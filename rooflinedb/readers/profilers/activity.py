@@ -15,6 +15,7 @@ from rooflinedb.text import clean
 
 # Not inside a word: "funccl" and "srccl" occur in the names of ordinary kernels.
 _COLLECTIVE = re.compile(r"(?<![a-zA-Z])(nccl|rccl|msccl|NCCL|RCCL)")
+_LEAST_WORK = 0.001  # of the busiest GPU's; one with less was only set up
 _SYMBOL_SUFFIX = re.compile(r"(\.kd| ?\[clone \.kd\]| ?\(\.kd\))$")
 
 
@@ -73,10 +74,17 @@ def split_collectives(
     return pool(kernels), pool_collectives(collectives)
 
 
-def by_device(events: Iterable[GpuEvent]) -> list[list[GpuEvent]]:
-    """The events of each GPU that ran a kernel, in order of their start."""
-    ordered = sorted(events, key=attrgetter("start_us"))
-    gpus = dict.fromkeys(event.device for event in ordered if not event.is_copy)
+def by_device(events: Sequence[GpuEvent]) -> list[list[GpuEvent]]:
+    """The events of each GPU that worked, in order of their start."""
+    # A profiler that could not time an event writes 0 for its start and its end.
+    timed = [event for event in events if event.duration_us] or events
+    ordered = sorted(timed, key=attrgetter("start_us"))
+    busy_us: dict[int | str, float] = defaultdict(float)
+    for event in ordered:
+        if not event.is_copy:
+            busy_us[event.device] += event.duration_us
+    least_us = _LEAST_WORK * max(busy_us.values(), default=0)
+    gpus = dict.fromkeys(gpu for gpu, us in busy_us.items() if us >= least_us)
     first = next(iter(gpus), 0)
 
     def gpu(event: GpuEvent) -> int | str:

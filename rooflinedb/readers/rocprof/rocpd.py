@@ -1,5 +1,6 @@
 """rocpd, the SQLite file that rocprofv3 writes by default."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from rooflinedb.readers.profilers import sqlite
@@ -19,6 +20,11 @@ _AGENTS = """
         CASE WHEN json_valid(extdata) THEN 0 + json_extract(extdata, '$.cu_count') END
     FROM rocpd_info_agent WHERE type = 'GPU'
 """
+_USED = " AND absolute_index IN (SELECT agent_abs_index FROM kernels)"
+_SEVERAL_NODES = (
+    "It covers several nodes, whose clocks differ, so it has no timeline. Kernel times "
+    "and calls are their sum. For a timeline, give each node's file, with --ranks."
+)
 
 
 def read_rocpd(path: Path) -> Report:
@@ -31,6 +37,13 @@ def read_rocpd(path: Path) -> Report:
         if events and export.has("memory_copies", "dst_agent_type"):
             events += export.events(_COPIES, is_copy=True)
         is_named = export.has("rocpd_info_agent", "product_name", "extdata")
-        agents = export.rows(_AGENTS) if is_named else []
+        tells_use = has_agents and export.has("rocpd_info_agent", "absolute_index")
+        agents = export.rows(_AGENTS + _USED * tells_use) if is_named else []
+        has_nodes = export.has("kernels", "nid")
+        nodes = export.rows("SELECT DISTINCT nid FROM kernels") if has_nodes else []
     device = one_device(amd_device(*agent) for agent in agents)
+    if len(nodes) > 1:
+        pooled = [event._replace(device=0) for event in events]
+        report = report_of_dispatches(path, pooled, device)
+        return replace(report, timeline=None, notes=(_SEVERAL_NODES, *report.notes))
     return report_of_dispatches(path, events, device)

@@ -148,3 +148,42 @@ def test_rocpd():
     report = read_report(Path("r.db"))
     assert (times(report), report.device) == ({"k": (2, 6)}, MI300X)
     assert report.timeline == Timeline(6, 0, 1, 2)
+
+
+def rocpd(*dispatches):
+    """From each dispatch's node, GPU, start and end."""
+    with closing(sqlite3.connect("r.db")) as connection:
+        connection.executescript(
+            """
+            CREATE TABLE rocpd_kernel_dispatch (nid, agent_abs_index, start, end);
+            CREATE VIEW kernels AS SELECT 'k' AS name, * FROM rocpd_kernel_dispatch;
+            CREATE TABLE rocpd_info_agent (absolute_index, type, product_name, extdata);
+            INSERT INTO rocpd_info_agent VALUES
+                (1, 'GPU', 'AMD Instinct MI300X', '{"cu_count": 304}'),
+                (9, 'GPU', 'AMD Radeon Graphics', '{"cu_count": 2}');
+            """
+        )
+        insert = "INSERT INTO rocpd_kernel_dispatch VALUES (?, ?, ?, ?)"
+        connection.executemany(insert, dispatches)
+        connection.commit()
+    return read_report(Path("r.db"))
+
+
+def test_a_gpu_that_ran_nothing_is_not_named():
+    assert rocpd((0, 1, 1000, 3000)).device == MI300X
+
+
+def test_the_clocks_of_several_nodes_give_no_timeline():
+    report = rocpd((0, 1, 1000, 3000), (1, 1, 10**13, 10**13 + 4000))
+    assert (times(report), report.timeline) == ({"k": (2, 6)}, None)
+    assert "several nodes" in report.notes[0]
+
+
+def test_an_event_without_timestamps_does_not_begin_the_timeline():
+    report = rocpd((0, 1, 0, 0), (0, 1, 10**13, 10**13 + 4000))
+    assert report.timeline == Timeline(4, 0, 0, 0)
+
+
+def test_a_gpu_that_was_only_set_up_is_not_idle():
+    report = rocpd((0, 1, 0, 10**7), (0, 2, 1000, 3000))
+    assert report.timeline == Timeline(10_000, 0, 0, 0)
