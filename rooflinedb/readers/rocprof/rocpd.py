@@ -38,7 +38,8 @@ def read_rocpd(path: Path) -> Report:
             events += export.events(_COPIES, is_copy=True)
         is_named = export.has("rocpd_info_agent", "product_name", "extdata")
         tells_use = has_agents and export.has("rocpd_info_agent", "absolute_index")
-        agents = export.rows(_AGENTS + _USED * tells_use) if is_named else []
+        query = _AGENTS + _USED if tells_use else _AGENTS
+        agents = export.rows(query) if is_named else []
         has_nodes = export.has("kernels", "nid")
         nodes = export.rows("SELECT DISTINCT nid FROM kernels") if has_nodes else []
     device = one_device(amd_device(*agent) for agent in agents)
