@@ -14,7 +14,7 @@ from rooflinedb.records import Observation, Rank, Report, Timeline
 from rooflinedb.text import listing
 
 _RANK_IN_NAME = re.compile(r"(?:rank|gpu)[\W_]?(\d{1,9})", re.IGNORECASE)
-_FIGURE = re.compile(r"\b[\d.,]+( [nµm]?s\b|%| GPU events?)")
+_DURATION = re.compile(r"\b[\d.,]+ [nµm]?s\b")
 
 
 def pool_ranks(reports: Sequence[Report]) -> Report:
@@ -96,11 +96,11 @@ def _numbers(reports: Sequence[Report]) -> Sequence[int]:
 
 
 def _notes(reports: Sequence[Report]) -> Iterator[str]:
-    """Each kind of warning once, however many ranks there are."""
+    """Warnings that differ only in a duration are given once."""
     notes = sorted({note for report in reports for note in report.notes})
-    for first, *alike in grouped(notes, lambda note: _FIGURE.sub("", note)).values():
-        yield first + (
-            " Other ranks have this too, with other figures." if alike else ""
+    for first, *alike in grouped(notes, lambda note: _DURATION.sub("", note)).values():
+        yield (
+            f"{first} Other ranks have this too, with other times." if alike else first
         )
 
 

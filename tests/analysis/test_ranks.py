@@ -74,8 +74,8 @@ def test_a_fused_kernel_beside_a_collective_is_a_kernel():
     assert pooled.each_rank[0].kernel_time_us == 250
 
 
-def test_warnings_that_differ_only_in_their_figures_are_given_once():
-    notes = "It waited 9.01 ms.", "It waited 950 µs.", "Row 3 is odd.", "Row 4 is odd."
+def test_warnings_that_differ_only_in_a_duration_are_given_once():
+    notes = "It waited 9.01 ms.", "It waited 950 µs.", "Lost: 0.1%.", "Lost: 40.0%."
     pooled = pool_ranks([report(note, notes=(note,)) for note in notes])
     waited, *rows = pooled.notes
     assert "9.01 ms. Other ranks" in waited and rows == list(notes[2:])

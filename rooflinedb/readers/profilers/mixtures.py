@@ -35,6 +35,8 @@ def _distortion(rows: Sequence[Observation]) -> float:
 
     That is the device whose ridge lies at the pooled intensity.
     """
+    if any(None in (row.reported.flops, row.reported.bytes) for row in rows):
+        return 1  # the pooled kernel has no efficiency to distort
     flops = [(row.reported.flops or 0) * row.timing.calls for row in rows]
     moved = [(row.reported.bytes or 0) * row.timing.calls for row in rows]
     all_flops, all_moved = fsum(flops), fsum(moved)

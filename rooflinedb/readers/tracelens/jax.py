@@ -16,7 +16,7 @@ _MULTIPLIES = re.compile(
 )
 _RECOUNTED = (
     "TraceLens leaves the input channels out of a JAX convolution's FLOPs. Its work "
-    "was counted again from the shapes, so it differs from the report's."
+    "was counted again from the shapes, or is unknown where they do not settle it."
 )
 
 

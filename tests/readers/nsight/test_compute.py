@@ -241,3 +241,8 @@ def test_launches_of_unlike_intensity_are_warned_of(other_bytes, is_mixed):
     )
     notes = read(long(*launches)).notes
     assert any("launches of k differ" in note for note in notes) == is_mixed
+
+
+def test_a_launch_of_unknown_work_is_no_other_intensity():
+    notes = read(long([TIME, BYTES, *counts("f", 0, 0, 9)], [TIME, BYTES])).notes
+    assert not any("differ" in note for note in notes)
