@@ -272,3 +272,27 @@ def test_a_row_that_sums_up_the_sizes_too_has_no_shape():
 
 def test_a_sweep_of_k_alone_has_no_row_of_sums():
     assert read("name,K,time_us", "q,128,10.3|k,128,10.2|v,256,20.5")[0] == "kqv"
+
+
+def test_a_footer_that_repeats_its_kernels_figures():
+    footer = "Total,369|Average,123|Median,82|Min,5|Max,282"
+    assert read("name,time_us", f"Copy,282|Loss,82|Add,5|{footer}")[0] == "AddCopyLoss"
+
+
+def test_a_maximum_does_not_hide_an_unknown_figure_above_it():
+    notes = read("name,time_us", "a,11|b,72|c,35|Total,118|Std dev,25.1|Max,72")[1]
+    assert any(note.startswith("Counted") and "'Std dev'" in note for note in notes)
+
+
+def test_subtotals_of_single_kernels_among_others():
+    rows = "a,167|b,162|Sum GEMM,329|c,130|Sum CONV_fwd,130|d,2|Sum elementwise,2"
+    assert read("name,time_us", rows)[0] == "abcd"
+
+
+def test_totals_of_many_categories():
+    times = [101.3 + 17.9 * index**2 for index in range(18)]
+    kernels = [f"k,{time:.1f}" for time in times]
+    totals = [
+        f"Sum {index},{times[index] + times[index + 9]:.1f}" for index in range(9)
+    ]
+    assert calls("|".join([*kernels, *totals])) == {"k": 18}
