@@ -26,6 +26,11 @@ _CAUSES = {
         "Remove calls that wait for the GPU, such as .item(), .cpu(), synchronize() "
         "and copies from pageable memory.",
     ),
+    "data_loading": (
+        "the host was getting the next batch from a DataLoader",
+        "Give the DataLoader more workers (num_workers) and pin_memory=True, or "
+        "prepare the data ahead of time or on the GPU.",
+    ),
     "launch": (
         "the GPU was between kernels that were already queued",
         "Launch fewer kernels: fuse them, or capture a CUDA or HIP graph.",

@@ -13,9 +13,10 @@ from rooflinedb.readers.pytorch.messages import Message, message_in
 from rooflinedb.readers.pytorch.spans import Span
 
 _MODULE = "nn.Module: "
+_LOADING = "enumerate(DataLoader)#"
 _INSTANCE_NUMBER = re.compile(r"_\d+$")
 # Before PyTorch 1.13 these were ops, and later user annotations.
-_ANNOTATIONS = ("ProfilerStep#", "Optimizer.", "nccl:")
+_ANNOTATIONS = ("ProfilerStep#", "Optimizer.", "nccl:", _LOADING)
 _MAY_BLOCK = re.compile(r"Synchronize|Memcpy|Free(_v\d+)?$")
 
 
@@ -47,6 +48,7 @@ class Thread:
         self.ops: list[Op] = []
         self.modules: list[Span] = []
         self.optimizer: list[Span] = []
+        self.loading: list[Span] = []  # its waits for a DataLoader's next batch
         self.communications: list[Communication] = []
         # When a forward op, and the backward op that shares its id, began.
         self.forward_links: dict[Id, float] = {}
@@ -121,6 +123,8 @@ class Trace:
             self.steps.append(span)
         elif span.name.startswith("Optimizer."):
             self._thread(event).optimizer.append(span)
+        elif span.name.startswith(_LOADING):
+            self._thread(event).loading.append(span)
         elif span.name.startswith("nccl:"):
             self._add_communication(event)
 

@@ -172,7 +172,11 @@ def test_long_gaps_are_not_blamed_on_launches():
 
 @pytest.mark.parametrize(
     ("cause", "advised", "not_advised"),
-    [("host", "data loading", "graphs"), ("stall", "another process", ".item()")],
+    [
+        ("host", "data loading", "graphs"),
+        ("data_loading", "num_workers", "graphs"),
+        ("stall", "another process", ".item()"),
+    ],
 )
 def test_the_remedy_for_a_traces_long_gaps_fits_their_cause(
     cause, advised, not_advised

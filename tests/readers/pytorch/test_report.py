@@ -46,7 +46,28 @@ def test_a_gap_from_100_to_200_is_split_by_its_causes(host, causes):
     second = gpu("b", host[-1]["ts"], 200, 10)
     report = read([launch(1), gpu("a", 1, 10, 90), *host, second])
     names = ("host", "synchronisation", "launch", "stall")
-    assert report.idle_causes == dict(zip(names, causes, strict=True))
+    expected = dict(zip(names, causes, strict=True))
+    assert report.idle_causes == {**expected, "data_loading": 0}
+
+
+@pytest.mark.parametrize(
+    ("spans", "loading_us"),
+    [
+        ([{"ts": 120, "dur": 60}], 60),
+        ([{"ts": 20, "dur": 130}], 50),
+        ([{"ts": 120, "dur": 60}, {"ts": 130, "dur": 20}], 60),
+        ([{"ts": 110, "dur": 20}, {"ts": 150, "dur": 30}], 50),
+        ([{"ts": 120, "dur": 60, "tid": 99}], 0),
+    ],
+    ids=["in the gap", "partly hidden", "nested", "two", "in the background"],
+)
+def test_a_gap_from_100_to_200_in_which_data_is_loaded(spans, loading_us):
+    name = "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__"
+    base = {**launch(0), "cat": "user_annotation", "name": name, "args": {}}
+    host = [*({**base, **span} for span in spans), launch(188)]
+    report = read([launch(1), gpu("a", 1, 10, 90), *host, gpu("b", 188, 200, 10)])
+    assert report.idle_causes["data_loading"] == loading_us
+    assert report.idle_causes["host"] == 90 - loading_us
 
 
 def test_events_without_a_launch_are_left_out_and_accounted_for():
