@@ -90,6 +90,9 @@ def advise(observed: Observation, work: Work, placement: Placement) -> Advice | 
         )
         if "above_roof" in placement.flags:
             finding += " The fast ones may do less work, so the headroom is uncertain."
+    guessed = work.source == "report" and placement.bound_type == "memory"
+    if guessed and _is_moe(observed, work):
+        finding += " The routing is not recorded, so those bytes are an estimate."
     return Advice(finding, _remedy(observed, work, placement))
 
 
@@ -105,7 +108,7 @@ def _launch(observed: Observation, work: Work) -> Advice:
     finding = f"A call takes {took}, about what its launches cost at any size."
     names = " ".join(observed.gpu_kernels)
     if work.family == "convolution" and _LAYOUT_CHANGE.search(names):
-        return Advice(finding, _for_convolution(observed))  # which saves launches
+        return Advice(finding, _for_convolution(observed, work))  # fewer launches
     remedy = "Tuning has little to give: make fewer calls, by fusing or batching them."
     return Advice(finding, remedy)
 
@@ -165,13 +168,18 @@ def _remedy(observed: Observation, work: Work, placement: Placement) -> str:
     if misaligned := signs.misalignment(observed, work, placement):
         return f"{misaligned.finding} {misaligned.remedy}"
     if work.family == "convolution":
-        return _for_convolution(observed)
+        return _for_convolution(observed, work)
     if work.family == "matmul":
         return _for_matmul(observed, work, placement)
     if work.family in ("pointwise", "movement") and signs.is_strided(observed):
         return (
             "Its tensors are not laid out alike, so its accesses are strided. Keep one "
             "layout, or let torch.compile fuse it with its neighbours."
+        )
+    if signs.copies_its_input(observed):
+        return (
+            "Its input is not contiguous, so its time includes a copy. Make that "
+            "tensor contiguous where it is first transposed."
         )
     if observed.op.startswith("triton_"):
         return (
@@ -187,7 +195,12 @@ def _remedy(observed: Observation, work: Work, placement: Placement) -> str:
     return _BY_FAMILY.get(work.family or "", generic)
 
 
-def _for_convolution(observed: Observation) -> str:
+def _for_convolution(observed: Observation, work: Work) -> str:
+    if signs.embeds_patches(observed, work):
+        return (
+            "Its windows do not overlap, so it is one matrix product. Reshape the "
+            "patches into rows, and use a linear layer."
+        )
     names = " ".join(observed.gpu_kernels)
     search = "let the library search for a kernel (torch.backends.cudnn.benchmark)"
     is_3d = len(signs.largest_shape(observed)) == 5
@@ -207,7 +220,7 @@ def _for_matmul(observed: Observation, work: Work, placement: Placement) -> str:
         return (
             "It multiplies in full FP32. Allow TF32 or use BF16, if accuracy permits."
         )
-    if "moe" in f"{observed.op} {work.category}".lower():
+    if _is_moe(observed, work):
         return (
             "Tune its tile sizes for this number of tokens per expert, or try another "
             "mixture-of-experts backend."
@@ -232,3 +245,7 @@ def _for_matmul(observed: Observation, work: Work, placement: Placement) -> str:
             "that share an input."
         )
     return f"{search}, or use a lower precision."
+
+
+def _is_moe(observed: Observation, work: Work) -> bool:
+    return work.family == "matmul" and "moe" in f"{observed.op} {work.category}".lower()

@@ -100,6 +100,24 @@ def is_strided(observed: Observation) -> bool:
     return len({_contiguous_axis(a) for a in alike if 0 not in a.strides}) > 1
 
 
+def copies_its_input(observed: Observation) -> bool:
+    """Whether PyTorch makes its first tensor contiguous before the op's own kernel."""
+    first = observed.arguments.at(0)
+    if len(first.shape) > 3:
+        return False  # images may be channels_last on purpose
+    is_turned = _contiguous_axis(first) not in (None, len(first.shape) - 1)
+    copies = ["direct_copy_kernel" in name for name in observed.gpu_kernels]
+    return is_turned and any(copies) and not all(copies)
+
+
+def embeds_patches(observed: Observation, work: Work) -> bool:
+    """Whether a convolution's windows tile the image, so each input is used once."""
+    image, weight = (observed.arguments.at(position).shape for position in (0, 1))
+    if math.prod(weight[2:]) == 1 or image[1:2] != weight[1:2]:
+        return False
+    return math.isclose(work.flops or 0, 2 * math.prod(image) * weight[0], rel_tol=0.01)
+
+
 def _contiguous_axis(tensor: Argument) -> int | None:
     axes = enumerate(zip(tensor.shape, tensor.strides, strict=False))
     return next((axis for axis, (n, step) in axes if n > 1 and step == 1), None)

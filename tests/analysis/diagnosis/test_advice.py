@@ -48,6 +48,18 @@ CASES = {
         "cudnn_convolution", *CONVOLVED, launched=["naive_conv"]
     ),
     "multiples of 8": called("cudnn_convolution", *CONVOLVED),
+    "use a linear layer": called(
+        "cudnn_convolution",
+        *(bf16(4, 3, 224, 224), bf16(768, 3, 16, 16), [0, 0], [16, 16], [1, 1]),
+        launched=["nchwToNhwc"],
+    ),
+    "its time includes a copy": called(
+        "layer_norm", TURNED, launched=["direct_copy_kernel_cuda", "layer_norm_kernel"]
+    ),
+    "Try another implementation": called(
+        "layer_norm", SQUARE, launched=["direct_copy_kernel_cuda", "layer_norm_kernel"]
+    ),
+    "bytes are an estimate": gemm("lab::fused_moe", m=8, n=4096, k=4096, us=100),
     "strided": called("copy_", SQUARE, TURNED),
     "whether the copy is needed": called("copy_", SQUARE, SQUARE),
     "neither may be": timed("own", flops=0, bytes=1e6),
@@ -58,6 +70,14 @@ CASES = {
 @pytest.mark.parametrize("words", CASES)
 def test_advice_is_about_the_kernel(words):
     assert words in derived(CASES[words], DEVICE).advice
+
+
+@pytest.mark.parametrize(
+    ("weight", "stride"), [(bf16(64, 64, 1, 1), 1), (bf16(64, 64, 3, 3), 2)]
+)
+def test_other_convolutions_embed_no_patches(weight, stride):
+    arguments = bf16(8, 64, 56, 56), weight, [0, 0], [stride, stride], [1, 1]
+    assert "patches" not in derived(called("cudnn_convolution", *arguments)).advice
 
 
 def test_no_advice_without_a_limit():
