@@ -29,6 +29,7 @@ _DOUBTS = ("above_roof", "outlier_calls")
 _LEADING_OPPORTUNITIES = 3
 _WORTH_A_WORD_PCT = 0.5
 _DOUBT_PCT = 5
+_UNSEEN_PCT = 2
 
 
 def run_answer(analysis: RunAnalysis) -> list[str]:
@@ -116,6 +117,7 @@ def _roofline(analysis: RunAnalysis) -> Iterator[str]:
     yield (
         f"{subject} at {percent(summary.weighted_efficiency_pct)} of the roof, "
         f"weighted by time (mean {percent(summary.mean_efficiency_pct)})."
+        + "".join(_heaviest_unseen(analysis))
     )
     limits = [
         f"{percent(group.time_pct)} by {LIMITS[name]}"
@@ -133,6 +135,17 @@ def _roofline(analysis: RunAnalysis) -> Iterator[str]:
     ]
     if levels:
         yield f"Time by the level that limits it: {', '.join(levels)}."
+
+
+def _heaviest_unseen(analysis: RunAnalysis) -> Iterator[str]:
+    """The tables rank by headroom, so a kernel that has none may be in no list."""
+    listed = {kernel.id for one in analysis.opportunities for kernel in one.members}
+    for kernel in analysis.kernels:
+        if 100 * kernel.total_us < _UNSEEN_PCT * analysis.run.kernel_time_us:
+            return
+        if kernel.efficiency_pct is None and kernel.id not in listed:
+            yield f" {brief(kernel)} has none, and takes {duration(kernel.total_us)}."
+            return
 
 
 def _doubts(analysis: RunAnalysis) -> Iterator[str]:

@@ -7,7 +7,7 @@ from rooflinedb.output.documents.run import run_document
 from rooflinedb.output.model import Medium
 from rooflinedb.records import Rank
 from tests.analysis.test_modules import RUN, SHARED, STEP
-from tests.support import analysed, gemm
+from tests.support import analysed, gemm, timed
 
 
 def test_the_document_leads_with_wall_time_and_opportunities():
@@ -62,3 +62,13 @@ def test_ranks_are_held_against_their_own_mean():
     [table] = [table for table in tables if table.title.startswith("Ranks")]
     [column] = [c for c in table.columns if c.title == "Against the mean"]
     assert [column.value(rank) for rank in table.rows] == [50, -50]
+
+
+def test_the_answer_names_a_heavy_kernel_that_no_list_has():
+    def answer(secret_us):
+        rows = [gemm(m=1000, n=1000, k=1000, us=100), timed("secret", us=secret_us)]
+        return " ".join(run_document(analysed(rows)).answer)
+
+    assert "secret has none, and takes 40.0 µs" in answer(4)
+    assert "secret" not in answer(1)
+    assert "has none" not in answer(50)  # it is an opportunity
