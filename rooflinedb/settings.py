@@ -4,7 +4,7 @@ An option beats the environment, which beats the file.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from pathlib import Path
@@ -94,6 +94,8 @@ class Settings:
 
 
 _RULES: dict[str, _Rule] = {f.name: f.metadata["rule"] for f in fields(Settings)}
+_PREFIX = "ROOFLINEDB_"
+_VARIABLES = {_PREFIX + key.upper(): key for key in _RULES}
 
 
 def _checked(key: str, value: object, source: str) -> Any:
@@ -109,12 +111,22 @@ def _checked(key: str, value: object, source: str) -> Any:
 
 
 def _from_environment() -> dict[str, Any]:
-    values = {}
-    for key in _RULES:
-        variable = f"ROOFLINEDB_{key.upper()}"
-        if os.environ.get(variable):
-            values[key] = _checked(key, os.environ[variable], variable)
-    return values
+    return {
+        key: _checked(key, os.environ[variable], variable)
+        for variable, key in _VARIABLES.items()
+        if os.environ.get(variable)
+    }
+
+
+def misspelt_variables() -> Iterator[str]:
+    """Warnings of near misses only, as a team's scripts have their own variables."""
+    for name in sorted(os.environ.keys() - _VARIABLES.keys()):
+        if name.upper().startswith(_PREFIX):
+            import difflib
+
+            key = name[len(_PREFIX) :].lower()
+            for meant in difflib.get_close_matches(key, _RULES, n=1, cutoff=0.7):
+                yield f"{name} is no setting. Did you mean {_PREFIX}{meant.upper()}?"
 
 
 def _from_file() -> dict[str, Any]:

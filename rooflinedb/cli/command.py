@@ -6,6 +6,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 from rooflinedb.cli.output import warn
+from rooflinedb.settings import misspelt_variables
 
 # Each option, and another beside which it has no effect. A script may pass both, so
 # this is a warning and no error.
@@ -55,4 +56,6 @@ class Command(TyperCommand):
             del idle["--top"]
         for flag, other in idle.items():
             warn(f"{flag} has no effect with {other}.")
+        for warning in misspelt_variables():
+            warn(warning)
         return super().invoke(ctx)

@@ -68,3 +68,10 @@ def test_more_runs_than_can_be_counted_is_a_usage_error(bare_cli):
 def test_an_unknown_users_home_is_a_missing_file(bare_cli):
     assert "~nobody-here" in bare_cli("runs", "--db", "~nobody-here/x.db", code=1).err
     assert "~nobody-here" in bare_cli("profiles", "~nobody-here/x.toml", code=1).err
+
+
+def test_a_misspelt_variable_is_named(bare_cli, monkeypatch):
+    monkeypatch.setenv("ROOFLINEDB_FAILON", "suspect")
+    monkeypatch.setenv("ROOFLINEDB_VERSION", "1.2")
+    [warning] = bare_cli("profiles").err.splitlines()
+    assert "ROOFLINEDB_FAILON" in warning and "ROOFLINEDB_FAIL_ON?" in warning
