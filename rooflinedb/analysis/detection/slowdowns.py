@@ -164,7 +164,7 @@ def find_slowdowns(
     runs = np.array(span)
     # Each stage looks further ahead, at the few rows that are left.
     first = _Test(baseline, rows, runs[:1], min_change)
-    slow = np.any([first.passes(rule)[:, 0] for rule in REGRESSION], axis=0)
+    slow = first.passes_any()[:, 0]
     rows, suspected = rows[slow], first.passes(SUSPECT)[slow, 0]
     if not len(rows):
         return
@@ -181,7 +181,7 @@ def find_slowdowns(
         suspected[found].tolist(),
         confirming[found],
         course.excess.over_median,
-        course.passes(REGRESSION[-1]),
+        course.passes_any(),
         strict=True,
     ):
         proof = int(proofs.argmax())
@@ -221,6 +221,10 @@ class _Test:
         if rule.runs <= BURST:
             passed &= excess.over_known > self._noise / 2
         return passed
+
+    def passes_any(self) -> Bools:
+        """[row, run] Whether each run could be part of a regression."""
+        return np.asarray(np.any([self.passes(rule) for rule in REGRESSION], axis=0))
 
     def confirming(self) -> Bools:
         """[row, run] Whether the runs up to each one satisfy any rule."""

@@ -269,3 +269,8 @@ def test_a_regression_tells_whether_the_wall_time_fell(series, idle_us, gain_pct
     nights.idle_us[:] = [2000] * 20 + [idle_us] * 3  # beside 2,000 and 2,600 µs
     night = judge(nights.timings)
     assert (night.verdict, night.wall_gain_pct) == ("regression", approx(gain_pct))
+
+
+def test_a_partial_fix_is_no_recovery_even_on_a_short_baseline(series):
+    nights = series([1] * 11 + [1.64] * 5 + [1.15] * 8)
+    assert set(verdicts(nights)[12:]) == {"regression"}
