@@ -36,6 +36,7 @@ class Alarm(Effect):
     since: int  # the first slow run
     baseline: tuple[int, int]  # the first and last run that it was held against
     first_pct: float  # its size in its first runs, before any further step
+    further: tuple[int, int] | None  # the runs around a step that is most of the rest
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,21 @@ class Slowdown:
             since=since,
             baseline=(first, min(last, before)),
             first_pct=self._effect(earliest).delta_pct,
+            further=self._further_step(self.runs[:count]),
         )
+
+    def _further_step(self, runs: list[int]) -> tuple[int, int] | None:
+        """The runs around one step that gives over half of its growth, if any does."""
+        if len(runs) <= TRIAL:
+            return None
+        rises = self.rises[-1, np.subtract(runs, self.onset)]
+        # The split into two levels that leaves the least squared error.
+        sizes = np.arange(1, len(runs))
+        shortfall = (rises.mean() - rises).cumsum()[:-1]
+        place = 1 + int(np.argmax(shortfall / np.sqrt(sizes * sizes[::-1])))
+        step = median(rises[place:][:RECOVERY]) - median(rises[:place][-RECOVERY:])
+        growth = median(rises[-TRIAL:]) - median(rises[:TRIAL])
+        return (runs[place - 1], runs[place]) if step > growth / 2 > 0 else None
 
     def _may_be_luck(self, run: int, effect: Effect) -> bool:
         """Whether a baseline too short to show noise may only have been a fast one."""

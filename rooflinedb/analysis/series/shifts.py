@@ -121,6 +121,7 @@ class Finding(_Shift):
     state: Public[str]
     baseline: Public[tuple[str, str]]  # the labels of the first and last run
     first_pct: float  # its size in its first runs
+    further: tuple[Run, Run] | None  # around a step that is most of any growth
 
     @property
     def has_grown(self) -> bool:
@@ -222,6 +223,7 @@ class _Names:
             alarm.state,
             self._labels(alarm.baseline),
             alarm.first_pct,
+            alarm.further and self._runs(*alarm.further),
         )
 
     def _labels(self, span: tuple[int, int]) -> tuple[str, str]:
@@ -230,8 +232,11 @@ class _Names:
     def _sides(
         self, row: int | None, before: int, after: int
     ) -> tuple[tuple[Run, Run], tuple[Kernel | None, Kernel | None]]:
-        runs = self._series.runs[before], self._series.runs[after]
-        return runs, (self._kernel(row, before), self._kernel(row, after))
+        kernels = self._kernel(row, before), self._kernel(row, after)
+        return self._runs(before, after), kernels
+
+    def _runs(self, before: int, after: int) -> tuple[Run, Run]:
+        return self._series.runs[before], self._series.runs[after]
 
     def _load_kernel(self, row: int | None, column: int) -> Kernel | None:
         if row is None:

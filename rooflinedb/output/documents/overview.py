@@ -206,7 +206,7 @@ def _headline(shift: Shift, review: Review, page: str, links: Links) -> Headline
         delta_us=float(shift.delta_us),
         since=since.label,
         date=date_of(since),
-        note=annotation(since),
+        note="; ".join(filter(None, [*verdicts.growth(shift), annotation(since)])),
         is_accepted=since.accepted is not None,
         commits=verdicts.commit_range(shift),
         commits_href=links.commits(before, since),

@@ -18,6 +18,7 @@ from rooflinedb.output.documents.common import (
     short_commit,
 )
 from rooflinedb.output.model import Column, Document, Medium, Table, Unit
+from rooflinedb.records import Run
 from rooflinedb.text import counted, listing, shorten
 
 Shift = Change | Finding
@@ -45,7 +46,7 @@ def subject(shift: Shift) -> str:
 
 def size(shift: Shift) -> str:
     """How far it moved, and what that costs a run."""
-    remarks = [f"{duration(shift.delta_us, signed=True)} a run", *_at_first(shift)]
+    remarks = [f"{duration(shift.delta_us, signed=True)} a run", *growth(shift)]
     return f"{percent(shift.delta_pct, signed=True)} ({'; '.join(remarks)})"
 
 
@@ -59,10 +60,14 @@ def relaunch(old: Kernel, new: Kernel) -> str:
 
 def commit_range(shift: Shift) -> str | None:
     """The commits to bisect."""
-    before, after = map(short_commit, shift.runs)
+    return _commits_between(shift.runs)
+
+
+def _commits_between(runs: tuple[Run, Run]) -> str | None:
+    before, after = map(short_commit, runs)
     if not (before and after):
         return None
-    shorter, longer = sorted(shift.runs, key=lambda run: len(run.commit or ""))
+    shorter, longer = sorted(runs, key=lambda run: len(run.commit or ""))
     if shorter.is_of_commit(longer.commit or ""):
         return f"{before} (same commit)"
     return f"{before}..{after}"
@@ -230,15 +235,20 @@ def _relaunches(shift: Shift) -> list[str]:
     return [relaunch(old, new)] if old and new and shift.gpu_kernel_changed else []
 
 
-def _at_first(shift: Shift) -> list[str]:
+def growth(shift: Shift) -> list[str]:
     """To bisect a finding's commits explains only what it began with."""
-    if isinstance(shift, Finding) and shift.has_grown:
-        return [f"only {percent(shift.first_pct, signed=True)} at first"]
-    return []
+    if not (isinstance(shift, Finding) and shift.has_grown):
+        return []
+    words = f"only {percent(shift.first_pct, signed=True)} at first"
+    if shift.further:
+        words += f", and most of the rest came with {shift.further[1].label}"
+        if commits := _commits_between(shift.further):
+            words += f", {commits}"
+    return [words]
 
 
 def _notes(shift: Shift) -> str:
-    notes = [*_at_first(shift), *_relaunches(shift)]
+    notes = [*growth(shift), *_relaunches(shift)]
     if shift.runs[1].accepted is not None:
         notes.append("accepted")
     return "; ".join(notes)

@@ -274,3 +274,13 @@ def test_a_regression_tells_whether_the_wall_time_fell(series, idle_us, gain_pct
 def test_a_partial_fix_is_no_recovery_even_on_a_short_baseline(series):
     nights = series([1] * 11 + [1.64] * 5 + [1.15] * 8)
     assert set(verdicts(nights)[12:]) == {"regression"}
+
+
+@pytest.mark.parametrize(
+    ("later", "further"),
+    [([1.2] * 8 + [2] * 4, (27, 28)), (np.linspace(1.2, 2, 18).tolist(), None)],
+    ids=["a step", "a drift"],
+)
+def test_a_regression_that_grew_names_its_further_step(series, later, further):
+    [alarm] = judge(series([1] * 20 + later).timings).alarms
+    assert (alarm.since, alarm.further) == (20, further)

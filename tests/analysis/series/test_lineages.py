@@ -1,5 +1,6 @@
 import pytest
 
+from rooflinedb.output.documents import verdicts
 from rooflinedb.settings import Settings
 from rooflinedb.usecases.review import review_of
 from rooflinedb.usecases.select import Line
@@ -74,6 +75,7 @@ def test_a_finding_of_two_steps_is_drawn_as_those_steps(store):
     [finding] = review.findings
     assert (finding.delta_pct, finding.first_pct) == pytest.approx((43, 10), abs=1)
     assert finding.has_grown
+    assert "most of the rest came with n18" in verdicts.size(finding)
     sizes = {step.runs[1].label: step.delta_pct for step in review.steps}
     assert sizes == pytest.approx({"n12": 10, "n18": 30}, abs=1)
 
