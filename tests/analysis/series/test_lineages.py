@@ -85,3 +85,10 @@ def test_an_added_gpu_kernel_is_no_replacement(store):
     review = reviewed(store, [[gemm("mm", gpu_kernels=names)] for names in launched])
     [mm] = review.lineages
     assert [mark.detail for mark in mm.marks] == ["also fill", "no longer fill"]
+
+
+@pytest.mark.parametrize(("depth", "covered"), [(45, 45), (20, 40), (15, 15)])
+def test_the_charts_reach_back_to_an_overdue_regression(store, depth, covered):
+    runs = store_series(store, [1] * 20 + [1.3] * 30)
+    review = review_of(store, Line("m", "lab"), runs, Settings(depth=depth))
+    assert review.overdue and len(review.recent) == covered
