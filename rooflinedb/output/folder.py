@@ -13,7 +13,6 @@ from rooflinedb.files import data_folder, write_text
 from rooflinedb.output.model import Document
 from rooflinedb.output.render.html import html_text
 from rooflinedb.text import slug
-from rooflinedb.version import __version__
 
 _LEDGER = ".rooflinedb-site.json"
 _SIGNATURE = b'<meta name="generator" content="rooflinedb '
@@ -26,9 +25,10 @@ def page_name(kind: str, *parts: str) -> str:
 
 
 def _release_digest() -> str:
-    """Changes with the version and with any template, script or style sheet."""
-    files = sorted(data_folder("templates").rglob("*.*"))
-    return digest(__version__, *(file.read_bytes() for file in files))
+    """Changes with any module, template, script or style sheet."""
+    files = [*Path(__file__).parents[1].rglob("*.py")]
+    files += data_folder("templates").rglob("*.*")
+    return digest(*(file.read_bytes() for file in sorted(files)))
 
 
 class PageFolder:

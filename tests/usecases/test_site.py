@@ -111,7 +111,25 @@ def test_a_slowdown_too_old_to_fail_stays_on_the_front_page(store):
     store_series(store, [1] * 12 + [1.3] * 10)
     build_site(store, SITE, Settings(detail=1, window=6))
     index = pages()["index.html"]
-    assert "No series has a confirmed regression" in index
+    assert "No series fails the gate, but 1 older regression is overdue" in index
     assert "since n12" in index and "too old to fail the gate" in index
     [series] = (page for name, page in pages().items() if name.startswith("series"))
     assert ">Overdue<" in series
+
+
+def test_a_suspect_does_not_hide_an_overdue_regression(store):
+    store_series(store, [1] * 12 + [1.3] * 14 + [3])
+    build_site(store, SITE, Settings(detail=1, window=6))
+    index = pages()["index.html"]
+    assert "since n26" in index and "since n12" in index
+    assert "more finding" not in index
+
+
+def test_another_release_renders_every_page_again(store, monkeypatch, tmp_path):
+    module = tmp_path / "package" / "output" / "folder.py"
+    module.parent.mkdir(parents=True)
+    monkeypatch.setattr("rooflinedb.output.folder.__file__", str(module))
+    store_series(store, [1, 1])
+    for code in "old", "new":
+        module.write_text(code)
+        assert build_site(store, SITE, SETTINGS).kept == 0

@@ -46,6 +46,7 @@ REGRESSION = (
 BURST = 2  # so few runs may be a burst of a known slow mode
 RECOVERY = 3  # so many normal runs in a row end a slowdown
 TRIAL = 5  # it pauses while it has more than one normal run for so many slow ones
+SIDE = 3  # the runs on either side that size a further step
 LUCK = 8  # mean falls from run to run, by which a short baseline may be too fast
 PATIENCE = 12  # the runs that a rule may take, as a kernel may be missing from some
 
@@ -106,7 +107,7 @@ class Slowdown:
         sizes = np.arange(1, len(runs))
         shortfall = (rises.mean() - rises).cumsum()[:-1]
         place = 1 + int(np.argmax(shortfall / np.sqrt(sizes * sizes[::-1])))
-        step = median(rises[place:][:RECOVERY]) - median(rises[:place][-RECOVERY:])
+        step = median(rises[place:][:SIDE]) - median(rises[:place][-SIDE:])
         growth = median(rises[-TRIAL:]) - median(rises[:TRIAL])
         return (runs[place - 1], runs[place]) if step > growth / 2 > 0 else None
 

@@ -10,6 +10,7 @@ from rooflinedb.output.model import Column, Document, Figure, Link, Notice, Tabl
 from rooflinedb.text import counted
 
 _URGENCY = ("regression", "suspect", "pass", "no baseline", "all excluded")
+_TOO_OLD = "It is too old to fail the gate; mend it or accept it."
 
 
 class _Change(NamedTuple):
@@ -30,7 +31,7 @@ def index_document(
             f"{counted(sum(s.runs for s in series), 'run')}, the latest from "
             f"{max(s.date for s in series)} UTC"
         ],
-        answer=[_answer(count)],
+        answer=[_answer(count, sum(s.overdue_count for s in main))],
         notices=list(_notices(main)),
         figures=[
             Figure(verdict.capitalize(), Unit.COUNT, count[verdict])
@@ -45,25 +46,37 @@ def _urgency(series: Overview) -> tuple[bool, int, str]:
     return series.branch is not None, _URGENCY.index(series.verdict), series.name
 
 
-def _answer(count: Counter[str]) -> str:
+def _answer(count: Counter[str], overdue: int) -> str:
     failing = count["regression"]
+    still_slow = counted(overdue, "older regression") + (
+        " are" if overdue > 1 else " is"
+    )
     if failing:
         verb = "have" if failing > 1 else "has"
-        return f"{failing} of {count.total()} series {verb} a confirmed regression."
+        answer = f"{failing} of {count.total()} series {verb} a confirmed regression."
+        return f"{answer} {still_slow} overdue." if overdue else answer
+    if overdue:
+        return f"No series fails the gate, but {still_slow} overdue."
     if count["suspect"] or count["pass"]:
         return "No series has a confirmed regression."
     return "No series has enough runs for a verdict yet."
 
 
 def _notices(series: Sequence[Overview]) -> Iterator[Notice]:
-    """The first finding of each series that has any."""
+    """The first finding of each series, and its first overdue one."""
     for one in series:
-        if one.finding_count:
-            first, others = one.headlines[0], one.finding_count - 1
-            closing = f"It has {counted(others, 'more finding')}." if others else ""
-            if first.kind == "overdue":
-                closing += " It is too old to fail the gate; mend it or accept it."
-            yield first.notice(f"{one.name}:", closing.strip())
+        current = [h for h in one.headlines if h.is_finding and h.kind != "overdue"]
+        overdue = [h for h in one.headlines if h.kind == "overdue"]
+        if current:
+            more = _more(one.finding_count, "more finding")
+            yield current[0].notice(f"{one.name}:", more)
+        if overdue:
+            more = _more(one.overdue_count, "more overdue regression")
+            yield overdue[0].notice(f"{one.name}:", f"{_TOO_OLD} {more}")
+
+
+def _more(count: int, noun: str) -> str:
+    return f"The series has {counted(count - 1, noun)}." if count > 1 else ""
 
 
 def _series(series: Sequence[Overview]) -> Table[Overview]:

@@ -73,7 +73,8 @@ class Overview:
     branch: str | None
     href: str
     verdict: str
-    finding_count: int
+    finding_count: int  # without the overdue ones
+    overdue_count: int
     runs: int
     trend: list[float | None] | None  # for equal work
     kernel_time_us: float
@@ -107,7 +108,7 @@ class Overview:
 
     def comparison_notices(self, run: Run) -> list[Notice]:
         """The slowdowns that began with a run, for the page of its comparison."""
-        closing = "That is measured over many runs, while this page compares two."
+        closing = "That is against many runs, while this page compares two."
         notices = []
         for headline in self._slowdowns():
             if run.id == headline.run_ids[0]:
@@ -127,11 +128,13 @@ class Overview:
 
 
 def headline_shifts(review: Review) -> list[Shift]:
-    """The first findings, and the largest of the recent lasting changes."""
+    """The first findings, overdue ones too, and the largest recent lasting changes."""
     recent = {run.id for run in review.runs[-RECENT_RUNS:]}
     others = review.shifts[len(review.findings) :]
     changes = [shift for shift in others if shift.runs[1].id in recent]
-    return [*review.findings[:_MOST_CHANGES], *changes[:_MOST_CHANGES]]
+    current = review.check.findings if review.check else ()
+    kinds = current, review.overdue, changes
+    return [shift for shifts in kinds for shift in shifts[:_MOST_CHANGES]]
 
 
 def overview_of(
@@ -148,7 +151,8 @@ def overview_of(
         branch=branch,
         href=page.href,
         verdict=verdicts.verdict_of(review.check),
-        finding_count=len(review.findings),
+        finding_count=len(review.findings) - len(review.overdue),
+        overdue_count=len(review.overdue),
         runs=len(review.runs),
         trend=times[-RECENT_RUNS:] if has_trend else None,
         kernel_time_us=last.kernel_time_us,
