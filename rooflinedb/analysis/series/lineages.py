@@ -23,7 +23,8 @@ class Lineage:
     kernels: Sequence[Kernel]  # under each id that it has had, the latest last
     marks: Sequence[Mark]
     first: int  # the position of its first run in the series
-    typical_us: Sequence[float | None]
+    typical_us: Sequence[float | None]  # the median call, if every run gives one
+    mean_us: Sequence[float | None]
     calls: Sequence[float | None]
     efficiency_pct: Sequence[float | None]
     bounds: Sequence[str | None]
@@ -59,13 +60,16 @@ def lineages_in(series: Series) -> list[Lineage]:
         owner = cast(int, key)
         span = rows.reindex(range(rows.index[0], rows.index[-1] + 1))
         values = span.to_numpy(object, na_value=None)  # type: ignore[arg-type]
-        typical_us, calls, efficiency, codes = values.T.tolist()
+        median_us, mean_us, calls, efficiency, codes = values.T.tolist()
+        # Means beside medians would draw a step where only a layout changed.
+        has_medians = median_us.count(None) == mean_us.count(None)
         lineages.append(
             Lineage(
                 kernels=[kernel for _, kernel in kernels_of[owner]],
                 marks=marks_of.get(owner, []),
                 first=int(span.index[0]),
-                typical_us=typical_us,
+                typical_us=median_us if has_medians else mean_us,
+                mean_us=mean_us,
                 calls=calls,
                 efficiency_pct=efficiency,
                 bounds=[_BOUND_OF_CODE.get(code) for code in codes],
@@ -78,7 +82,13 @@ def _measurements(series: Series) -> pd.DataFrame:
     """A row for each kernel of each run, under the run's position."""
     return pd.concat(
         pd.DataFrame(
-            np.c_[night.typical_us, night.calls, states.efficiency_pct, states.bounds],
+            np.c_[
+                night.median_us,
+                night.total_us / night.calls,
+                night.calls,
+                states.efficiency_pct,
+                states.bounds,
+            ],
             index=np.full(len(night.ids), column),
         )
         for column, (night, states) in enumerate(

@@ -33,13 +33,6 @@ class Night:
     total_us: Floats
     median_us: Floats  # NaN where the report gives none
 
-    @property
-    def typical_us(self) -> Floats:
-        """The median time per call, or else the mean."""
-        return np.where(
-            np.isnan(self.median_us), self.total_us / self.calls, self.median_us
-        )
-
 
 @dataclass(frozen=True)
 class States:

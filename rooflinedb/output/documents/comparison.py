@@ -96,7 +96,7 @@ def comparison_document(found: Comparison, links: Links = NO_LINKS) -> Document:
         figures=_figures(found),
         warnings=found.warnings,
         sections=[
-            _waterfall(found),
+            *([] if found.suite_speedup else [_waterfall(found)]),
             *_timeline_chart(found),
             *([_roofline(found)] if modelled else []),
             _parts("Timeline", "Part", found.timeline, found),

@@ -44,6 +44,7 @@ def history_document(history: History, chosen: bool) -> Document:
     """`chosen` says that the user asked for these kernels, and so wants their runs."""
     runs, amounts = history.runs, history.amounts
     detail = _points(history.kernels[0]) if chosen else runs_table(runs, amounts)
+    totals = [] if runs[-1].suite else [_totals(history)]
     return Document(
         title=f"History of {runs[-1].model} on {runs[-1].hardware}",
         answer=[
@@ -52,7 +53,7 @@ def history_document(history: History, chosen: bool) -> Document:
             *coverage(runs),
             *_ceilings(history),
         ],
-        sections=[_totals(history), _kernels(history), _marks(history.marks), detail],
+        sections=[*totals, _kernels(history), _marks(history.marks), detail],
     )
 
 
@@ -191,10 +192,9 @@ def _totals(history: History) -> Table[Any]:
 
 def _kernels(history: History) -> Table[Trend]:
     def per_call(trend: Trend) -> list[float | None] | None:
-        values = [
-            kernel.median_us or kernel.mean_us if kernel else None
-            for kernel in trend.kernels
-        ]
+        has_medians = all(kernel.median_us for _, kernel in trend.present)
+        name = "median_us" if has_medians else "mean_us"
+        values = [kernel and getattr(kernel, name) for kernel in trend.kernels]
         return thinned(values, _KERNEL_TREND) if len(values) > 1 else None
 
     def change(trend: Trend) -> float | None:

@@ -53,7 +53,7 @@ class _Row:
 
     @property
     def first_to_last_pct(self) -> float | None:
-        first, last = self.lineage.typical_us[0], self.lineage.typical_us[-1]
+        first, last = self.lineage.mean_us[0], self.lineage.mean_us[-1]
         is_reshaped = any(mark.kind == "shape" for mark in self.lineage.marks)
         if len(self.lineage.typical_us) < 2 or is_reshaped or not (first and last):
             return None
@@ -129,7 +129,7 @@ def _table(review: Review, rows: Sequence[_Row]) -> Table[_Row]:
     else:
         name = "first_to_last_pct"
         change = metric("First to last", Unit.CHANGE, name, essential=True)
-        meaning = "First to last is the change in its median call, noise included."
+        meaning = "First to last is the change in its mean call, noise included."
     any_new_bound = any(row.lineage.successive_bounds[1:] for row in rows)
     columns: list[Column[Any]] = [
         replace(op, kernels=lambda row: row.lineage.kernels),

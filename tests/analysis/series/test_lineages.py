@@ -92,3 +92,12 @@ def test_the_charts_reach_back_to_an_overdue_regression(store, depth, covered):
     runs = store_series(store, [1] * 20 + [1.3] * 30)
     review = review_of(store, Line("m", "lab"), runs, Settings(depth=depth))
     assert review.overdue and len(review.recent) == covered
+
+
+def test_a_line_has_medians_only_if_every_run_does(store):
+    def night(**timing):
+        return [timed("some", us=4, **timing), timed("all", us=4, median_us=3)]
+
+    review = reviewed(store, [night(), night(median_us=5)])
+    lines = {one.latest.op: one.typical_us for one in review.lineages}
+    assert lines == {"some": [4, 4], "all": [3, 3]}
