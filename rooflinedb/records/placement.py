@@ -11,8 +11,8 @@ Bottleneck = Literal["memory", "balanced", "compute"]
 Limiter = Literal["compute", "memory", "launch", "transfer"]
 
 PLACEMENT_FLAGS = {
-    "above_roof": "Faster than the roof allows: bytes are estimates and caches are "
-    "real, or the hardware is not the one named.",
+    "above_roof": "Faster than the roof allows: caches are real, bytes may be "
+    "estimates, a measured roof may be low, or the hardware is not the one named.",
     "no_ceiling": "The profile has no ceiling for this compute spec.",
     "unmodelled": "Neither the report nor our models give its FLOPs. Its time still "
     "counts in every total.",

@@ -164,9 +164,14 @@ def _waiting_collective(
     longest = nlargest(_SUSPECTS, collectives, key=attrgetter("total_us"))
     for one in longest:
         matters = one is longest[0] or one.total_us > exposed_us / 2
-        if matters and _slowness(one, collectives) > _WAITING_FACTOR:
+        if matters and is_waiting(one, collectives):
             return one
     return None
+
+
+def is_waiting(one: Collective, collectives: Sequence[Collective]) -> bool:
+    """Whether it is too slow, beside the others of its run, to be only sending."""
+    return _slowness(one, collectives) > _WAITING_FACTOR
 
 
 def _slowness(one: Collective, collectives: Sequence[Collective]) -> float:

@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 from rooflinedb.analysis.compare.comparison import Comparison, Part
 from rooflinedb.analysis.compare.overlap import Overlap
 from rooflinedb.analysis.compare.pairs import Pair
+from rooflinedb.analysis.diagnosis.waiting import is_waiting
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
-from rooflinedb.output.documents.common import brief
+from rooflinedb.output.documents.common import brief, roofline_share
 from rooflinedb.text import counted, shorten
 
 # A part must be this share of the largest one to be worth a mention.
 _NOTABLE = 0.1
 # Changes that are no larger a share of kernel time explain nothing worth telling.
 _SLIGHT = 0.01
+_FEW = 3  # kernels
+_OTHER_COVERAGE_PCT = 10
 
 
 def story(found: Comparison) -> list[str]:
@@ -34,7 +37,7 @@ def story(found: Comparison) -> list[str]:
     elif found.overlap.same_workload:
         lines = [_headline(found), *_wall(found), *_devices(found)]
         if not _is_quiet(found):
-            lines += [*_sources(found), *_causes(found)]
+            lines += [*_sources(found), *_against_the_rest(found), *_causes(found)]
         lines += _bounds(found)
     else:
         lines = [_unlike(found), *_bounds(found), *_profiles(found), *_sources(found)]
@@ -47,7 +50,10 @@ def relative(found: Comparison, part: Part) -> float | None:
 
 
 def _moved(found: Comparison, part: Part) -> str:
-    us, pct = found.effect_us(part), relative(found, part)
+    return _shifted(found.effect_us(part), relative(found, part))
+
+
+def _shifted(us: float, pct: float | None) -> str:
     if abs(us) < 1e-3 or (pct is not None and abs(pct) < 0.05):
         return "is unchanged"
     verb = "rose" if us > 0 else "fell"
@@ -161,7 +167,8 @@ def _wall(found: Comparison) -> Iterator[str]:
             f"Wall time reads {_span(found.wall)}, which is no verdict on speed: one "
             "timeline has computation that its kernels do not explain."
         )
-    elif found.wall and (parts := _largest(found, found.timeline)):
+    elif found.wall and _timeline_moved(found):
+        parts = _largest(found, found.timeline)
         told = _wall_leads(found)
         wall = "For equal work, wall time" if found.unequal_work else "Wall time"
         yield (
@@ -171,7 +178,23 @@ def _wall(found: Comparison) -> Iterator[str]:
         )
     if parts := _largest(found, found.collectives[:1]):
         in_all = duration(sum(map(found.effect_us, found.collectives)), signed=True)
-        yield f"Collectives: {in_all} in all; the largest change is {parts}."
+        wait = _waiting(found, found.collectives[0])
+        yield f"Collectives: {in_all} in all; the largest change is {parts}.{wait}"
+
+
+def _timeline_moved(found: Comparison) -> bool:
+    """By more than two reports of one trace differ in their rounding."""
+    return any(abs(found.effect_us(part)) >= 0.1 for part in found.timeline)
+
+
+def _waiting(found: Comparison, part: Part) -> str:
+    """Whether that collective is waiting, and not sending, on its slower side."""
+    slower = found.after if found.effect_us(part) > 0 else found.before
+    own = (one for one in slower.collectives if one.label == part.name)
+    if not any(is_waiting(one, slower.collectives) for one in own):
+        return ""
+    side = "candidate" if slower is found.after else "baseline"
+    return f" In the {side} it probably waits for a late rank, and not for the network."
 
 
 def _devices(found: Comparison) -> Iterator[str]:
@@ -209,7 +232,36 @@ def _largest_kernel(found: Comparison, first: Pair) -> Iterator[str]:
     if abs(effect := found.effect_us(first)) >= 1e-3:
         yield (
             f"Largest: {brief(first.kernel)}, {duration(effect, signed=True)} "
-            f"({_why(first, found)})."
+            f"({_why(first, found)}).{_counterpart(found, first)}"
+        )
+
+
+def _counterpart(found: Comparison, first: Pair) -> str:
+    """An added kernel often replaces a removed one, and then costs far less."""
+    status = {"added": "removed", "removed": "added"}.get(first.status)
+    other = next((pair for pair in found.pairs if pair.status == status), None)
+    if other is None or abs(found.effect_us(other) / found.effect_us(first)) < _NOTABLE:
+        return ""
+    effect = duration(found.effect_us(other), signed=True)
+    return f" The largest {status} one is {brief(other.kernel)}, {effect}."
+
+
+def _against_the_rest(found: Comparison) -> Iterator[str]:
+    """A few kernels may carry a verdict that the others contradict."""
+    whole_us, slight_us = (
+        found.effect_us(found.whole),
+        _SLIGHT * found.whole.baseline_us,
+    )
+    few = [p for p in found.pairs[:_FEW] if found.effect_us(p) * whole_us > 0]
+    rest_us = whole_us - sum(map(found.effect_us, few))
+    is_contrary = (
+        rest_us * whole_us < 0 and min(abs(rest_us), abs(whole_us)) > slight_us
+    )
+    if is_contrary and all(pair.same_work for pair in few):
+        before_us = found.whole.baseline_us - time_of(pair.sides[0] for pair in few)
+        yield (
+            f"The change comes from {counted(len(few), 'kernel')}. The time of the "
+            f"others {_shifted(rest_us, share(rest_us, before_us))}."
         )
 
 
@@ -267,6 +319,12 @@ def _side_notes(found: Comparison) -> Iterator[str]:
         yield (
             f"A different GPU kernel is launched by {counted(len(relaunched), 'op')}; "
             f"{slower} got slower."
+        )
+    before, after = (roofline_share(side) or 0 for side in (found.before, found.after))
+    if before and after and abs(after - before) > _OTHER_COVERAGE_PCT:
+        yield (
+            f"The time with a roofline goes from {percent(before)} to "
+            f"{percent(after)}, so the runs' efficiencies are of different kernels."
         )
     if remodelled := sum("flop_model_changed" in pair.notes for pair in same):
         yield (

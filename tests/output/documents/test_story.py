@@ -2,7 +2,7 @@ import pytest
 
 from rooflinedb.analysis.compare.comparison import compare
 from rooflinedb.output.documents.story import story
-from rooflinedb.records import Timeline
+from rooflinedb.records import Collective, Timeline
 from tests.support import analysed, gemm, timed
 
 
@@ -95,3 +95,41 @@ def test_suites_are_alike_by_their_benchmarks_and_not_their_time():
         for us, long in ((10, "x"), (12, "y"))
     )
     assert "changed by +20.0%" in story(compare(*sides, {}))[0]
+
+
+def test_an_added_kernel_is_told_with_the_one_that_went():
+    lines = told(kernels("abcdefghix"), kernels("abcdefghi") + kernels("y", 110))
+    assert "(added). The largest removed one is x, -1.00 ms." in " ".join(lines)
+
+
+@pytest.mark.parametrize(("others_us", "is_told"), [(120, True), (90, False)])
+def test_a_few_kernels_against_the_rest(others_us, is_told):
+    before = kernels("a", 1000) + kernels("bcde")
+    lines = told(before, kernels("a", 500) + kernels("bcde", others_us))
+    sentence = "The change comes from 1 kernel. The time of the others rose 20.0%"
+    assert any(line.startswith(sentence) for line in lines) == is_told
+
+
+def test_a_collective_that_waits_is_no_slower_network():
+    def run(last_us):
+        sizes = {1000: 100, 1010: 100, 1020: last_us}
+        rows = tuple(Collective("sum", None, n, 5, us) for n, us in sizes.items())
+        return analysed(kernels("a"), collectives=rows)
+
+    assert "late rank" in " ".join(story(compare(run(100), run(4000), {})))
+    assert "late rank" not in " ".join(story(compare(run(100), run(150), {})))
+
+
+def test_efficiencies_of_different_kernels_are_said_to_be():
+    before = [gemm(), timed("own", 100)]
+    after = [
+        gemm(),
+        timed("own", 100, flops=1e6, bytes=1e6, compute_spec="vector_fp32"),
+    ]
+    assert any("of different kernels" in line for line in told(before, after))
+    assert not any("of different kernels" in line for line in told(after, after))
+
+
+def test_a_timeline_that_differs_by_rounding_gets_no_line():
+    timelines = Timeline(1000, 0, 0, 50), Timeline(1000.01, 0, 0, 49.99)
+    assert "Wall time" not in " ".join(told(kernels("a"), kernels("a"), timelines))
