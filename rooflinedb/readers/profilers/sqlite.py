@@ -33,6 +33,11 @@ class Export:
         """The rows of a query that has few of them."""
         return self._connection.execute(query).fetchmany(100_000)
 
+    def column(self, query: str) -> list[Any]:
+        """The values of a query for one column, with at most a row for each event."""
+        rows = self._connection.execute(query).fetchmany(MAX_EVENTS)
+        return [value for (value,) in rows]
+
     def events(self, query: str, is_copy: bool = False) -> list[GpuEvent]:
         """From a query for each event's name, start and end in ns, and device."""
         [(count,)] = self.rows(

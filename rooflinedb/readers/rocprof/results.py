@@ -35,6 +35,7 @@ class _Symbol(Struct):
 
 class _Target(Struct):
     kernel_id: int
+    dispatch_id: int = 0
     agent_id: _Handle = _Handle()
 
 
@@ -89,7 +90,12 @@ def read_results(path: Path) -> Report:
         for agent in process.agents
         if agent.id.handle in used and agent.type == _GPU
     )
-    return report_of_dispatches(path, events, device)
+    ids = (
+        dispatch.dispatch_info.dispatch_id
+        for process in processes
+        for dispatch in process.buffer_records.kernel_dispatch
+    )
+    return report_of_dispatches(path, events, device, filter(None, ids))
 
 
 def _events(process: _Process) -> Iterator[GpuEvent]:

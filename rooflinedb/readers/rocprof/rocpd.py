@@ -20,6 +20,7 @@ _AGENTS = """
         CASE WHEN json_valid(extdata) THEN 0 + json_extract(extdata, '$.cu_count') END
     FROM rocpd_info_agent WHERE type = 'GPU'
 """
+_IDS = "SELECT dispatch_id FROM kernels WHERE typeof(dispatch_id) = 'integer'"
 _USED = " AND absolute_index IN (SELECT agent_abs_index FROM kernels)"
 _SEVERAL_NODES = (
     "It covers several nodes, whose clocks differ, so it has no timeline. Kernel times "
@@ -42,9 +43,10 @@ def read_rocpd(path: Path) -> Report:
         agents = export.rows(query) if is_named else []
         has_nodes = export.has("kernels", "nid")
         nodes = export.rows("SELECT DISTINCT nid FROM kernels") if has_nodes else []
+        ids = export.column(_IDS) if export.has("kernels", "dispatch_id") else []
     device = one_device(amd_device(*agent) for agent in agents)
     if len(nodes) > 1:
         pooled = [event._replace(device=0) for event in events]
-        report = report_of_dispatches(path, pooled, device)
+        report = report_of_dispatches(path, pooled, device, ids)
         return replace(report, timeline=None, notes=(_SEVERAL_NODES, *report.notes))
-    return report_of_dispatches(path, events, device)
+    return report_of_dispatches(path, events, device, ids)

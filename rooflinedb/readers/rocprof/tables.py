@@ -27,6 +27,7 @@ _TRACE: Columns = {
     "end": {"End_Timestamp": 1, "EndNs": 1},
     "device": ("Agent_Id", "GPU_ID"),
     "counter": ("Counter_Name",),
+    "id": {"Dispatch_Id": 1},
 }
 _AGENTS: Columns = {
     "name": ("Product_Name",),
@@ -102,7 +103,8 @@ def read_trace(header: Header) -> Report:
         )
     if "counter" in table:  # such a file repeats a dispatch for each counter
         events = list(dict.fromkeys(events))
-    return report_of_dispatches(header.path, events, _device_beside(header.path))
+    ids = filter(None, (row.figure("id") for row in rows))
+    return report_of_dispatches(header.path, events, _device_beside(header.path), ids)
 
 
 def _is_dispatch(row: Row) -> bool:

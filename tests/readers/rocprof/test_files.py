@@ -187,3 +187,27 @@ def test_an_event_without_timestamps_does_not_begin_the_timeline():
 def test_a_gpu_that_was_only_set_up_is_not_idle():
     report = rocpd((0, 1, 0, 10**7), (0, 2, 1000, 3000))
     assert report.timeline == Timeline(10_000, 0, 0, 0)
+
+
+@pytest.mark.parametrize(("second", "has_timeline"), [(8, True), (900, False)])
+def test_the_gaps_of_a_filtered_trace_are_not_idle_time(second, has_timeline):
+    report = read(f"{TRACE},Dispatch_Id", "1,k,0,2000,7", f"1,k,9000,9500,{second}")
+    assert bool(report.timeline) == has_timeline
+    assert ("only 2 of 894 dispatches" in report.notes[0]) != has_timeline
+
+    process = results()
+    dispatches = process["buffer_records"]["kernel_dispatch"]
+    for dispatch, number in zip(dispatches, (7, second), strict=True):
+        dispatch["dispatch_info"] = dispatch["dispatch_info"] | {"dispatch_id": number}
+    report = read(json.dumps({"rocprofiler-sdk-tool": [process]}), name="r.json")
+    assert bool(report.timeline) == has_timeline
+
+    with closing(sqlite3.connect("r.db")) as connection:
+        connection.executescript(
+            f"""
+            CREATE TABLE rocpd_kernel_dispatch (dispatch_id, start, end);
+            INSERT INTO rocpd_kernel_dispatch VALUES (7, 0, 20), ({second}, 90, 95);
+            CREATE VIEW kernels AS SELECT 'k' AS name, * FROM rocpd_kernel_dispatch;
+            """
+        )
+    assert bool(read_report(Path("r.db")).timeline) == has_timeline
