@@ -10,11 +10,13 @@ from statistics import fmean
 from typing import NamedTuple
 
 from rooflinedb.analysis.pooling import grouped, pool, pool_collectives
+from rooflinedb.formatting import duration, percent
 from rooflinedb.records import Arguments, Collective, Observation, Timeline, Timing
-from rooflinedb.text import clean
+from rooflinedb.text import clean, shorten
 
 # Not inside a word: "funccl" and "srccl" occur in the names of ordinary kernels.
 _COLLECTIVE = re.compile(r"(?<![a-zA-Z])(nccl|rccl|msccl|NCCL|RCCL)")
+_MANY_CALLS = 10
 _LEAST_WORK = 0.001  # of the busiest GPU's; one with less was only set up
 _SYMBOL_SUFFIX = re.compile(r"(\.kd| ?\[clone \.kd\]| ?\(\.kd\))$")
 
@@ -72,6 +74,22 @@ def split_collectives(
     )
     kernels = (row for row in rows if not is_collective(row.op))
     return pool(kernels), pool_collectives(collectives)
+
+
+def long_waits(rows: Sequence[Observation]) -> Iterator[str]:
+    """Warns where one call decides the time of collectives that have no sizes."""
+    collectives = [row for row in rows if is_collective(row.op)]
+    collective_us = math.fsum(row.timing.total_us for row in collectives)
+    all_us = math.fsum(row.timing.total_us for row in rows)
+    for row in collectives:
+        longest_us = row.timing.max_us or 0
+        is_most = longest_us > max(collective_us / 2, all_us / 10)
+        if is_most and row.timing.calls >= _MANY_CALLS:
+            yield (
+                f"One call of {shorten(row.op, 48)} takes {duration(longest_us)}, or "
+                f"{percent(100 * longest_us / collective_us)} of the collectives. "
+                "Unless it sends far more than the others, it waited for another rank."
+            )
 
 
 def by_device(events: Sequence[GpuEvent]) -> list[list[GpuEvent]]:

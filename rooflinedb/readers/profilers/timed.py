@@ -17,15 +17,14 @@ def report_of_summary(path: Path, format: str, table: Table, advice: str) -> Rep
     """From a table with a row for each GPU kernel."""
     keep_kernels(table)
     require_kernels(table, len(table.rows))
-    kernels, collectives = activity.split_collectives(
-        list(map(activity.named, table.texts("op"), timings(table)))
-    )
+    rows = list(map(activity.named, table.texts("op"), timings(table)))
+    kernels, collectives = activity.split_collectives(rows)
     return report_of(
         path,
         format=format,
         observations=kernels,
         collectives=collectives,
-        notes=(*table.notes, _times_only(advice)),
+        notes=(*table.notes, *activity.long_waits(rows), _times_only(advice)),
     )
 
 
@@ -50,8 +49,10 @@ def report_of_events(
         untimed = counted(len(events) - len(timed), "GPU event")
         notes = [*notes, f"Left out for ending before their start: {untimed}."]
     listed = (event for event in timed if lists_copies or not event.is_copy)
-    kernels, collectives = activity.split_collectives(activity.by_name(listed))
+    rows = activity.by_name(listed)
+    kernels, collectives = activity.split_collectives(rows)
     devices = activity.by_device(timed)
+    notes = [*notes, *activity.device_notes(devices), *activity.long_waits(rows)]
     return report_of(
         path,
         format=format,
@@ -59,7 +60,7 @@ def report_of_events(
         collectives=collectives,
         timeline=activity.timeline(devices),
         device=device,
-        notes=(*notes, *activity.device_notes(devices), _times_only(advice)),
+        notes=(*notes, _times_only(advice)),
     )
 
 

@@ -9,6 +9,7 @@ from rooflinedb.analysis.opmodels.work import work_of
 from rooflinedb.analysis.pooling import pool, pool_collectives
 from rooflinedb.analysis.ranks import per_rank
 from rooflinedb.errors import InputError
+from rooflinedb.readers.profilers.activity import long_waits
 from rooflinedb.readers.tabular import Book, open_book
 from rooflinedb.readers.tabular.headers import find_table, has_table, require_table
 from rooflinedb.readers.tabular.rows import require_kernels
@@ -91,6 +92,7 @@ def read(path: Path) -> Report:
         rows = [per_rank(row, gpus) for row in rows]
         notes.append(f"The report covers {gpus} GPUs. Calls and times are their mean.")
 
+    notes += long_waits(rows)
     rows, collectives = _collectives_apart(book, rows)
     if collectives:
         sheet = sheet.with_collectives_apart(kernel_time(rows))

@@ -211,3 +211,18 @@ def test_the_gaps_of_a_filtered_trace_are_not_idle_time(second, has_timeline):
             """
         )
     assert bool(read_report(Path("r.db")).timeline) == has_timeline
+
+
+@pytest.mark.parametrize(
+    ("calls", "longest", "gemm", "warns"),
+    [
+        (20, 700, 900, True),
+        (20, 400, 900, False),
+        (2, 700, 900, False),
+        (20, 700, 9000, False),
+    ],
+)
+def test_one_call_that_is_most_of_the_collectives_time(calls, longest, gemm, warns):
+    rows = f"ncclDevKernel,{calls},1000000,{longest}000", f"gemm,1,{gemm}000,{gemm}000"
+    notes = read("Name,Calls,TotalDurationNs,MaxNs", *rows).notes
+    assert ("ncclDevKernel takes 700 µs, or 70.0%" in notes[0]) == warns
