@@ -84,7 +84,9 @@ def wrong_device(report: Report, profile: Profile) -> Iterator[str]:
             f"{profile.architecture}. Is that the right --hardware?"
         )
     # Workloads name a generation, such as MI200, where profiles name a product.
-    generation = (report.machine or "")[:3]
+    # Only MI300A is never named for another product.
+    machine = report.machine or ""
+    generation = "mi300a" if machine.startswith("mi300a") else machine[:3]
     if (
         generation.startswith("mi")
         and built_in_name(profile.name)

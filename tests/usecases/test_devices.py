@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,9 @@ import pytest
 from rooflinedb import Database
 from rooflinedb.errors import InputError
 from rooflinedb.hardware import load_profile
+from rooflinedb.readers import read_report
 from rooflinedb.usecases import devices
+from rooflinedb.usecases.profiles import wrong_device
 from tests.readers.pytorch.traces import matmuls, write
 from tests.support import LAB, write_csv
 
@@ -89,3 +92,18 @@ def test_traces_need_no_hardware_and_know_their_ranks():
 def test_an_uncertain_device_is_named_in_the_error():
     with pytest.raises(InputError, match="ran on 'NVIDIA H100 NVL'.*--hardware"):
         Database("t.sqlite").ingest(trace("NVIDIA H100 NVL"))
+
+
+@pytest.mark.parametrize(
+    ("machine", "hardware", "warns"),
+    [
+        ("mi300a-228cu", "mi300x", True),
+        ("mi300a-228cu", "mi300a", False),
+        ("mi200-104cu", "mi210", False),
+        ("mi200-104cu", "mi300x", True),
+    ],
+)
+def test_a_workloads_machine_against_the_profile(machine, hardware, warns):
+    Path("t.csv").write_text("name,time_us\nk,1\n")
+    report = replace(read_report(Path("t.csv")), machine=machine)
+    assert any(wrong_device(report, load_profile(hardware))) == warns
