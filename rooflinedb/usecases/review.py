@@ -26,7 +26,8 @@ def review_of(
     with store.reading() as connection:
         latest = load_analysis(connection, runs[-1])
     judged = next((run for run in reversed(runs) if run.excluded is None), None)
-    check = judged and Gate.of(store, line, settings).judge(judged, None, source)
+    gate = Gate.of(store, line, settings)
+    check = gate.judge(judged, None, source) if judged else None
     recent = runs[-_depth(runs, check, settings.depth) :]
     series = Series(recent, source)
     return Review(

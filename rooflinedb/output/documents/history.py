@@ -194,7 +194,7 @@ def _kernels(history: History) -> Table[Trend]:
     def per_call(trend: Trend) -> list[float | None] | None:
         has_medians = all(kernel.median_us for _, kernel in trend.present)
         name = "median_us" if has_medians else "mean_us"
-        values = [kernel and getattr(kernel, name) for kernel in trend.kernels]
+        values = [getattr(kernel, name, None) for kernel in trend.kernels]
         return thinned(values, _KERNEL_TREND) if len(values) > 1 else None
 
     def change(trend: Trend) -> float | None:

@@ -110,7 +110,7 @@ def _map(review: Review, rows: Sequence[_Row], links: Links) -> KernelMap:
         [row.lineage for row in rows],
         [events(row) for row in rows],
         note=(
-            "A cell opens its kernel at that run. The change in time is the median "
+            "A cell opens its kernel at that run. The change in time is the typical "
             "call against the first runs in that shape. Where a thin line stands for "
             "several kernels, it shows the one that moved most, from 10%."
         ),
@@ -146,7 +146,10 @@ def _table(review: Review, rows: Sequence[_Row]) -> Table[_Row]:
         metric("Category", Unit.NAME, "lineage.latest.category", facet=True),
         metric("Calls", Unit.COUNT, "lineage.latest.calls", extra=True),
         Column(
-            "Median call", Unit.TIME, lambda row: row.lineage.typical_us[-1], extra=True
+            "Typical call",
+            Unit.TIME,
+            lambda row: row.lineage.typical_us[-1],
+            extra=True,
         ),
     ]
     note = (

@@ -12,7 +12,7 @@ function lanesOf({ times, efficiencies, bounds }) {
     { title, unit, height, lines: [{ name, colour, values }] };
   const words = bounds.map((bound) => bound ?? UNKNOWN);
   return [
-    lane("Time of the median call", "Per call", "time", 120, "ink", times),
+    lane("Time of a typical call", "Per call", "time", 120, "ink", times),
     lane("Efficiency", "Efficiency", "percent", 70, "colour-0", efficiencies),
     bounds.some(Boolean) && { title: "Bound", height: 12, cells: bounds, words },
   ].filter(Boolean);
