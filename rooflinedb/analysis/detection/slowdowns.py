@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rooflinedb.analysis.detection.baseline import (
     HISTORY,
@@ -46,7 +47,7 @@ REGRESSION = (
 BURST = 2  # so few runs may be a burst of a known slow mode
 RECOVERY = 3  # so many normal runs in a row end a slowdown
 TRIAL = 5  # it pauses while it has more than one normal run for so many slow ones
-SIDE = 3  # the runs on either side that size a further step
+SIDE = 3  # the runs on either side that must all show a further step
 LUCK = 8  # mean falls from run to run, by which a short baseline may be too fast
 PATIENCE = 12  # the runs that a rule may take, as a kernel may be missing from some
 
@@ -99,17 +100,15 @@ class Slowdown:
         )
 
     def _further_step(self, runs: list[int]) -> tuple[int, int] | None:
-        """The runs around one step that gives over half of its growth, if any does."""
-        if len(runs) <= TRIAL:
+        """The runs around the last step that gives over half of its growth, if any."""
+        if len(runs) < 2 * SIDE:
             return None
         rises = self.rises[-1, np.subtract(runs, self.onset)]
-        # The split into two levels that leaves the least squared error.
-        sizes = np.arange(1, len(runs))
-        shortfall = (rises.mean() - rises).cumsum()[:-1]
-        place = 1 + int(np.argmax(shortfall / np.sqrt(sizes * sizes[::-1])))
-        step = median(rises[place:][:SIDE]) - median(rises[:place][-SIDE:])
-        growth = median(rises[-TRIAL:]) - median(rises[:TRIAL])
-        return (runs[place - 1], runs[place]) if step > growth / 2 > 0 else None
+        first, last = median(rises[:TRIAL]), median(rises[-TRIAL:])
+        sides = sliding_window_view(np.clip(rises, first, last), SIDE)
+        steps = sides[SIDE:].min(axis=1) - sides[:-SIDE].max(axis=1)
+        places = SIDE + np.flatnonzero(steps > abs(last - first) / 2)
+        return (runs[places[-1] - 1], runs[places[-1]]) if len(places) else None
 
     def _may_be_luck(self, run: int, effect: Effect) -> bool:
         """Whether a baseline too short to show noise may only have been a fast one."""
@@ -179,7 +178,7 @@ def find_slowdowns(
     runs = np.array(span)
     # Each stage looks further ahead, at the few rows that are left.
     first = _Test(baseline, rows, runs[:1], min_change)
-    slow = first.passes_any()[:, 0]
+    slow = np.any([first.passes(rule)[:, 0] for rule in REGRESSION], axis=0)
     rows, suspected = rows[slow], first.passes(SUSPECT)[slow, 0]
     if not len(rows):
         return
@@ -196,7 +195,7 @@ def find_slowdowns(
         suspected[found].tolist(),
         confirming[found],
         course.excess.over_median,
-        course.passes_any(),
+        course.plainly_slow(),
         strict=True,
     ):
         proof = int(proofs.argmax())
@@ -237,9 +236,14 @@ class _Test:
             passed &= excess.over_known > self._noise / 2
         return passed
 
-    def passes_any(self) -> Bools:
-        """[row, run] Whether each run could be part of a regression."""
-        return np.asarray(np.any([self.passes(rule) for rule in REGRESSION], axis=0))
+    def plainly_slow(self) -> Bools:
+        """[row, run] Whether a run is slow, however far it has come back.
+
+        Noise meets the rule for three runs now and then, so that must be unbroken.
+        """
+        timed = np.isfinite(self.excess.over_median)
+        unbroken = (timed & ~self.passes(REGRESSION[1])).cumsum(axis=1) == 0
+        return np.asarray(unbroken | self.passes(REGRESSION[-1]))
 
     def confirming(self) -> Bools:
         """[row, run] Whether the runs up to each one satisfy any rule."""

@@ -278,9 +278,19 @@ def test_a_partial_fix_is_no_recovery_even_on_a_short_baseline(series):
 
 @pytest.mark.parametrize(
     ("later", "further"),
-    [([1.2] * 8 + [2] * 4, (27, 28)), (np.linspace(1.2, 2, 18).tolist(), None)],
-    ids=["a step", "a drift"],
+    [
+        ([1.2] * 8 + [2] * 4, (27, 28)),
+        ([1.2] * 6 + [1.5] * 6 + [4], (25, 26)),
+        ([1.2] * 6 + [3] * 3 + [1.2] * 4 + [1.5] * 5, (32, 33)),
+        (np.linspace(1.2, 1.5, 9).tolist(), None),
+    ],
+    ids=["a step", "then a spike", "after a burst", "a ramp"],
 )
 def test_a_regression_that_grew_names_its_further_step(series, later, further):
     [alarm] = judge(series([1] * 20 + later).timings).alarms
     assert (alarm.since, alarm.further) == (20, further)
+
+
+def test_a_slightly_slow_run_after_a_revert_passes(series):
+    nights = series([1] * 30 + [1.6] * 10 + [1, 1.035, 1], noise=0.002)
+    assert verdicts(nights)[40:] == ["pass"] * 3
