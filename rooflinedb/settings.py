@@ -125,7 +125,7 @@ def misspelt_variables() -> Iterator[str]:
             import difflib
 
             key = name[len(_PREFIX) :].lower()
-            for meant in difflib.get_close_matches(key, _RULES, n=1, cutoff=0.7):
+            for meant in difflib.get_close_matches(key, _RULES, n=1, cutoff=0.8):
                 yield f"{name} is no setting. Did you mean {_PREFIX}{meant.upper()}?"
 
 

@@ -84,7 +84,7 @@ def wrong_device(report: Report, profile: Profile) -> Iterator[str]:
             f"{profile.architecture}. Is that the right --hardware?"
         )
     # Workloads name a generation, such as MI200, where profiles name a product.
-    # Only MI300A is never named for another product.
+    # An MI300A always has its own name.
     machine = report.machine or ""
     generation = "mi300a" if machine.startswith("mi300a") else machine[:3]
     if (

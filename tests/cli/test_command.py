@@ -72,6 +72,6 @@ def test_an_unknown_users_home_is_a_missing_file(bare_cli):
 
 def test_a_misspelt_variable_is_named(bare_cli, monkeypatch):
     monkeypatch.setenv("ROOFLINEDB_FAILON", "suspect")
-    monkeypatch.setenv("ROOFLINEDB_VERSION", "1.2")
+    monkeypatch.setenv("ROOFLINEDB_BRANCH", "try")
     [warning] = bare_cli("profiles").err.splitlines()
     assert "ROOFLINEDB_FAILON" in warning and "ROOFLINEDB_FAIL_ON?" in warning

@@ -111,7 +111,7 @@ def test_a_slowdown_too_old_to_fail_stays_on_the_front_page(store):
     store_series(store, [1] * 12 + [1.3] * 10)
     build_site(store, SITE, Settings(detail=1, window=6))
     index = pages()["index.html"]
-    assert "No series fails the gate, but 1 older regression is overdue" in index
+    assert "recent regression, but 1 older regression is overdue" in index
     assert "since n12" in index and "too old to fail the gate" in index
     [series] = (page for name, page in pages().items() if name.startswith("series"))
     assert ">Overdue<" in series

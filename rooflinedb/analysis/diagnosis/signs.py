@@ -113,7 +113,8 @@ def copies_its_input(observed: Observation) -> bool:
 def embeds_patches(observed: Observation, work: Work) -> bool:
     """Whether a convolution's windows tile the image, so each input is used once."""
     image, weight = (observed.arguments.at(position).shape for position in (0, 1))
-    if math.prod(weight[2:]) == 1 or image[1:2] != weight[1:2]:
+    is_backward = "backward" in observed.op.lower()  # whose arguments are others
+    if is_backward or math.prod(weight[2:]) == 1 or image[1:2] != weight[1:2]:
         return False
     return math.isclose(work.flops or 0, 2 * math.prod(image) * weight[0], rel_tol=0.01)
 

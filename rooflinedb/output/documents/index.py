@@ -56,7 +56,7 @@ def _answer(count: Counter[str], overdue: int) -> str:
         answer = f"{failing} of {count.total()} series {verb} a confirmed regression."
         return f"{answer} {still_slow} overdue." if overdue else answer
     if overdue:
-        return f"No series fails the gate, but {still_slow} overdue."
+        return f"No series has a recent regression, but {still_slow} overdue."
     if count["suspect"] or count["pass"]:
         return "No series has a confirmed regression."
     return "No series has enough runs for a verdict yet."

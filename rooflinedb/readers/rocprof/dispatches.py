@@ -28,7 +28,7 @@ def report_of_dispatches(
         return report
     note = (
         f"By their ids, it has only {len(present):,} of {dispatched:,.0f} dispatches, "
-        "as when kernels are filtered or tracing is paused. Its gaps are no idle time, "
+        "as when kernels are filtered or tracing is paused. Its gaps may hide work, "
         "so it has no timeline."
     )
     return replace(report, timeline=None, notes=(note, *report.notes))

@@ -80,6 +80,13 @@ def test_other_convolutions_embed_no_patches(weight, stride):
     assert "patches" not in derived(called("cudnn_convolution", *arguments)).advice
 
 
+def test_a_backward_pass_embeds_no_patches():
+    images, weight = bf16(128, 64, 56, 56), bf16(64, 64, 1, 1)
+    settings = [0], [1, 1], [0, 0], [1, 1], False, [0, 0], 1, [True, True, False]
+    kernel = derived(called("convolution_backward", images, images, weight, *settings))
+    assert kernel.flops and "patches" not in kernel.advice
+
+
 def test_no_advice_without_a_limit():
     assert derived(timed("lab::secret"), DEVICE).advice is None
 
