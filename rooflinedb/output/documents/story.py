@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from rooflinedb.analysis.compare.comparison import Comparison, Part
 from rooflinedb.analysis.compare.overlap import Overlap
@@ -9,15 +10,15 @@ from rooflinedb.analysis.compare.pairs import Pair
 from rooflinedb.analysis.diagnosis.waiting import is_waiting
 from rooflinedb.analysis.roofline.summary import share, time_of
 from rooflinedb.formatting import duration, factor, percent
-from rooflinedb.output.documents.common import brief, roofline_share
+from rooflinedb.output.documents.common import brief
 from rooflinedb.text import counted, shorten
 
 # A part must be this share of the largest one to be worth a mention.
 _NOTABLE = 0.1
 # Changes that are no larger a share of kernel time explain nothing worth telling.
 _SLIGHT = 0.01
-_FEW = 3  # kernels
-_OTHER_COVERAGE_PCT = 10
+# So few kernels carry a change if they are this share of all that moved their way.
+_FEW, _MOST = 3, 0.8
 
 
 def story(found: Comparison) -> list[str]:
@@ -248,20 +249,21 @@ def _counterpart(found: Comparison, first: Pair) -> str:
 
 def _against_the_rest(found: Comparison) -> Iterator[str]:
     """A few kernels may carry a verdict that the others contradict."""
-    whole_us, slight_us = (
-        found.effect_us(found.whole),
-        _SLIGHT * found.whole.baseline_us,
-    )
-    few = [p for p in found.pairs[:_FEW] if found.effect_us(p) * whole_us > 0]
-    rest_us = whole_us - sum(map(found.effect_us, few))
-    is_contrary = (
-        rest_us * whole_us < 0 and min(abs(rest_us), abs(whole_us)) > slight_us
-    )
-    if is_contrary and all(pair.same_work for pair in few):
+    whole_us = found.effect_us(found.whole)
+
+    def goes_along(pair: Pair) -> bool:
+        return found.effect_us(pair) * whole_us > 0
+
+    few = list(takewhile(lambda p: p.same_work and goes_along(p), found.pairs[:_FEW]))
+    few_us = sum(map(found.effect_us, few))
+    along_us = sum(map(found.effect_us, filter(goes_along, found.pairs)))
+    rest_us = whole_us - few_us
+    is_slight = min(abs(rest_us), abs(whole_us)) <= _SLIGHT * found.whole.baseline_us
+    if rest_us * whole_us < 0 and not is_slight and few_us / along_us > _MOST:
         before_us = found.whole.baseline_us - time_of(pair.sides[0] for pair in few)
         yield (
-            f"The change comes from {counted(len(few), 'kernel')}. The time of the "
-            f"others {_shifted(rest_us, share(rest_us, before_us))}."
+            f"Without the {counted(len(few), 'kernel')} that moved most, kernel time "
+            f"{_shifted(rest_us, share(rest_us, before_us))}."
         )
 
 
@@ -320,11 +322,16 @@ def _side_notes(found: Comparison) -> Iterator[str]:
             f"A different GPU kernel is launched by {counted(len(relaunched), 'op')}; "
             f"{slower} got slower."
         )
-    before, after = (roofline_share(side) or 0 for side in (found.before, found.after))
-    if before and after and abs(after - before) > _OTHER_COVERAGE_PCT:
+    rated_once = (
+        pair.kernel
+        for pair in same
+        if sum(side.efficiency_pct is None for side in pair.sides) == 1
+    )
+    if (us := time_of(rated_once)) > _NOTABLE * found.whole.candidate_us:
         yield (
-            f"The time with a roofline goes from {percent(before)} to "
-            f"{percent(after)}, so the runs' efficiencies are of different kernels."
+            f"Kernels with {percent(share(us, found.whole.candidate_us))} of the time "
+            "have a roofline in only one run, so the runs' efficiencies are of "
+            "different kernels."
         )
     if remodelled := sum("flop_model_changed" in pair.notes for pair in same):
         yield (

@@ -106,7 +106,7 @@ def test_an_added_kernel_is_told_with_the_one_that_went():
 def test_a_few_kernels_against_the_rest(others_us, is_told):
     before = kernels("a", 1000) + kernels("bcde")
     lines = told(before, kernels("a", 500) + kernels("bcde", others_us))
-    sentence = "The change comes from 1 kernel. The time of the others rose 20.0%"
+    sentence = "Without the 1 kernel that moved most, kernel time rose 20.0%"
     assert any(line.startswith(sentence) for line in lines) == is_told
 
 
@@ -128,8 +128,16 @@ def test_efficiencies_of_different_kernels_are_said_to_be():
     ]
     assert any("of different kernels" in line for line in told(before, after))
     assert not any("of different kernels" in line for line in told(after, after))
+    faster = [gemm(), timed("own", 10)]
+    assert not any("of different kernels" in line for line in told(before, faster))
 
 
 def test_a_timeline_that_differs_by_rounding_gets_no_line():
     timelines = Timeline(1000, 0, 0, 50), Timeline(1000.01, 0, 0, 49.99)
     assert "Wall time" not in " ".join(told(kernels("a"), kernels("a"), timelines))
+
+
+def test_many_kernels_that_moved_alike_are_not_a_few():
+    before = kernels("abcdefghijklmnopqrstuv")
+    after = kernels("abcdefghij", 120) + kernels("klmnopqrstuv", 86)
+    assert not any(line.startswith("Without") for line in told(before, after))
