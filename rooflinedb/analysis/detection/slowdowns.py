@@ -107,8 +107,11 @@ class Slowdown:
         first, last = median(rises[:TRIAL]), median(rises[-TRIAL:])
         sides = sliding_window_view(np.clip(rises, first, last), SIDE)
         steps = sides[SIDE:].min(axis=1) - sides[:-SIDE].max(axis=1)
-        places = SIDE + np.flatnonzero(steps > abs(last - first) / 2)
-        return (runs[places[-1] - 1], runs[places[-1]]) if len(places) else None
+        for place in SIDE + np.flatnonzero(steps > abs(last - first) / 2)[::-1]:
+            # The end of a dip is no new level.
+            if median(rises[:place]) < (first + last) / 2 < median(rises[place:]):
+                return runs[place - 1], runs[place]
+        return None
 
     def _may_be_luck(self, run: int, effect: Effect) -> bool:
         """Whether a baseline too short to show noise may only have been a fast one."""

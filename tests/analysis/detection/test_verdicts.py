@@ -282,12 +282,13 @@ def test_a_partial_fix_is_no_recovery_even_on_a_short_baseline(series):
         ([1.2] * 8 + [2] * 4, (27, 28)),
         ([1.2] * 6 + [1.5] * 6 + [4], (25, 26)),
         ([1.2] * 6 + [3] * 3 + [1.2] * 4 + [1.5] * 5, (32, 33)),
+        ([1.2] * 6 + [1.5] * 12 + [1.2] * 3 + [1.5] * 5, (25, 26)),
         (np.linspace(1.2, 1.5, 9).tolist(), None),
     ],
-    ids=["a step", "then a spike", "after a burst", "a ramp"],
+    ids=["a step", "then a spike", "after a burst", "then a dip", "a ramp"],
 )
 def test_a_regression_that_grew_names_its_further_step(series, later, further):
-    [alarm] = judge(series([1] * 20 + later).timings).alarms
+    [alarm] = judge(series([1] * 20 + later).timings, window=40).alarms
     assert (alarm.since, alarm.further) == (20, further)
 
 
