@@ -33,8 +33,8 @@ class Row(NamedTuple):
 
     name: str
     time: float
-    calls: float | None
-    category: str = ""
+    calls: float
+    category: str | None = None  # None for a summary
 
 
 class Labels(NamedTuple):
@@ -59,7 +59,7 @@ LABELS = [
 
 def summary(name: str, rows: Sequence[Row], of: Statistic = math.fsum) -> Row:
     """A row with this statistic of each column."""
-    calls = of([row.calls or 1 for row in rows])
+    calls = of([row.calls for row in rows])
     return Row(name, of([row.time for row in rows]), calls)
 
 
@@ -85,18 +85,27 @@ def tables_of(rows: list[Row], labels: Labels) -> dict[str, list[Row]]:
         "Max": max,
     }
     footer = [summary(name, rows, of) for name, of in others.items()]
+    first, subtotal = parts[0]
+    rest = [row for group, _ in parts[1:] for row in group]
     return {
         "No total": rows,
+        "No total, and four equal layers": rows[:4] * 4,
+        "No total, and round times": [_rounded(row) for row in rows],
         "A total below": [*rows, total],
         "A total above": [total, *rows],
-        "A total, sorted in by name": sorted([*rows, total]),
+        "A total, sorted in by name": sorted([*rows, total], key=attrgetter("name")),
         "Subtotals below their groups": below,
         "The same, and a total": [*below, total],
         "A pivot table": [*above, total],
         "Totals of categories at the end": [*rows, *categories, total],
+        "One subtotal, and a geometric mean": [*first, subtotal, *rest, footer[0]],
         "A mean below": [*rows, mean],
         "A total and five statistics": [*rows, total, mean, *footer],
     }
+
+
+def _rounded(row: Row) -> Row:
+    return row._replace(time=float(f"{row.time:.1g}"))
 
 
 def draw(dice: Random, report: Sequence[Row]) -> list[Row]:
@@ -111,7 +120,7 @@ def draw(dice: Random, report: Sequence[Row]) -> list[Row]:
     return rows
 
 
-def outcome(path: Path, rows: Sequence[Row], table: Sequence[Row], dice: Random) -> str:
+def outcome(path: Path, table: Sequence[Row], dice: Random) -> str:
     """Saves the table with few or many digits, and reads it back."""
     places, has_calls = dice.choice([0, 1, 3]), dice.random() < 1 / 2
     lines = [["name", "total_us", "calls"][: 2 + has_calls]]
@@ -122,7 +131,7 @@ def outcome(path: Path, rows: Sequence[Row], table: Sequence[Row], dice: Random)
         csv.writer(file).writerows(lines)
     report = read_report(path)
     read_us = sum(row.timing.total_us for row in report.observations)
-    true_us = sum(round(row.time, places) for row in rows)
+    true_us = sum(round(row.time, places) for row in table if row.category)
 
     def warns(start: str) -> bool:
         return any(note.startswith(start) for note in report.notes)
@@ -157,7 +166,7 @@ def main() -> None:
             tables = tables_of(rows, dice.choice(LABELS))
             for index, (layout, table) in enumerate(tables.items()):
                 path = Path(folder, f"{number}-{index}.csv")
-                counts[layout, outcome(path, rows, table, dice)] += 1
+                counts[layout, outcome(path, table, dice)] += 1
     print(f"| Layout | {' | '.join(OUTCOMES)} |\n|{' --- |' * 5}")
     for layout in tables:
         print(f"| {layout} | {' | '.join(str(counts[layout, o]) for o in OUTCOMES)} |")

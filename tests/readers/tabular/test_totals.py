@@ -296,3 +296,19 @@ def test_totals_of_many_categories():
         f"Sum {index},{times[index] + times[index + 9]:.1f}" for index in range(9)
     ]
     assert calls("|".join([*kernels, *totals])) == {"k": 18}
+
+
+def test_equal_layers_have_no_footer():
+    layers = "|".join(["add,17|proj,50|attn,85"] * 4)
+    assert calls(layers) == {"add": 4, "proj": 4, "attn": 4}
+
+
+def test_round_times_that_add_up_by_chance_are_kernels():
+    times = 120, 100, 50, 30, 20, 15, 15, 10, 5, 5, 5, 5
+    rows = "|".join(map("{},{}".format, "abcdefghijkl", times))
+    assert read("name,time_us", rows)[0] == "abcdefghijkl"
+
+
+def test_a_geometric_mean_under_kernels_that_no_subtotal_has():
+    rows = "a,141.2|b,52.7|c,188.4|Subtotal,382.3|d,21.9|e,33.6|Geomean,63.47"
+    assert read("name,time_us", rows)[0] == "abcde"

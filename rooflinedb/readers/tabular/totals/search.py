@@ -4,18 +4,21 @@ A row may add up by chance, and only later rows show it. So this is a beam searc
 few best readings are carried from row to row.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from heapq import nlargest
 from itertools import takewhile
+from statistics import geometric_mean, median
 
 from rooflinedb.readers.tabular.totals.looks import Entry
 from rooflinedb.readers.tabular.totals.reading import NO_ROWS, Reading
-from rooflinedb.readers.tabular.totals.sums import as_statistic, together
+from rooflinedb.readers.tabular.totals.sums import Statistic, as_statistic, together
 
 _MOST_READINGS = 16
 _MOST_STEPS = 2000  # readings times rows: in a long table, fewer are carried
 _HOPELESS = 8  # digits behind the best reading
 _MOST_FOOTER_ROWS = 12
+_CERTAIN = 3  # digits for the totals so far
 _MOST_LEVELS = 6  # of kernels, their subtotals, and so on up to a grand total
 
 
@@ -37,9 +40,10 @@ def _readings(rows: Sequence[Entry]) -> Iterator[Reading]:
 
 
 def _footer(rows: Sequence[Entry]) -> list[Entry]:
-    """The last rows, as far as each may be no kernel."""
+    """The last rows, as far as each has a name of its own and may be no kernel."""
+    uses = Counter(entry.name for entry in rows if entry.name)
     last = reversed(rows[-_MOST_FOOTER_ROWS:])
-    return list(takewhile(lambda entry: not entry.is_kernel, last))
+    return list(takewhile(lambda e: not e.is_kernel and uses[e.name] < 2, last))
 
 
 def _scan(rows: Sequence[Entry], footer: Collection[Entry]) -> list[Reading]:
@@ -75,9 +79,12 @@ def _as_total(entry: Entry, rest: Reading, start: Reading) -> Iterator[Reading]:
 
 def _as_statistic(entry: Entry, rest: Reading) -> Iterator[Reading]:
     """The row as the median, the minimum or the like of all kernels."""
-    if rest.has_totals and rest.gap:
-        return  # a maximum is no proof that the rows since the last total are kernels
-    digits = as_statistic(entry.figures, [kernel.figures for kernel in rest.kernels()])
+    statistics: list[Statistic] = [geometric_mean]
+    # The others are no proof that each row since the last total is a kernel.
+    if not (rest.has_totals and rest.gap):
+        statistics += [median, min, max]
+    kernels = [kernel.figures for kernel in rest.kernels()]
+    digits = as_statistic(entry.figures, kernels, statistics)
     yield rest.with_total(entry, NO_ROWS, digits + _looks(entry, rest, NO_ROWS))
 
 
@@ -97,10 +104,8 @@ def _as_last_category(
         yield reading
 
 
-def _looks(entry: Entry, *ends: Reading) -> float:
-    """Looks do not count against a total that follows another.
-
-    `ends` are the readings up to the row, and up to its group.
-    """
-    follows = any(reading.has_totals and not reading.gap for reading in ends)
-    return max(entry.looks, 0) if follows else entry.looks
+def _looks(entry: Entry, rest: Reading, start: Reading) -> float:
+    """They count less against a total that follows another, or whose group does."""
+    if not any(reading.has_totals and not reading.gap for reading in (rest, start)):
+        return entry.looks
+    return max(entry.looks, 0 if rest.evidence > _CERTAIN else -1)

@@ -7,17 +7,16 @@ infinity where the time does not add up.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf, log10
 from operator import add, sub
-from statistics import geometric_mean, median
 from typing import NamedTuple
 
 from rooflinedb.decimals import last_place
 
 Figures = Sequence[float | None]  # time, calls, FLOPs and bytes; None for a blank
+Statistic = Callable[[list[float]], float]
 _Expected = Iterable[tuple[float, float]]  # values, each with its rounded terms
 _TIME, _CALLS = 0, 1
 MOST_ROUNDING = 0.02  # as a share of the total
 _MISMATCH = 3  # digits, for each figure but the time that does not add up
-_STATISTICS: list[Callable[[list[float]], float]] = [geometric_mean, median, min, max]
 
 
 class Sums(NamedTuple):
@@ -81,13 +80,15 @@ class Sums(NamedTuple):
         return _agreement(row, means, self.last)
 
 
-def as_statistic(row: Figures, kernels: Sequence[Figures]) -> float:
-    """A row's agreement with any other statistic of these kernels."""
+def as_statistic(
+    row: Figures, kernels: Sequence[Figures], statistics: Iterable[Statistic]
+) -> float:
+    """A row's agreement with any of these statistics of these kernels."""
     time = row[_TIME] or 0
     nearest = min(kernels, key=lambda kernel: abs((kernel[_TIME] or 0) - time))
     columns = [[*filter(None, cells)] for cells in zip(*kernels, strict=True)]
-    statistics = (([(f(c) if c else 0, 1)] for c in columns) for f in _STATISTICS)
-    return max(_agreement(row, values, nearest) for values in statistics)
+    expected = (([(f(c) if c else 0, 1)] for c in columns) for f in statistics)
+    return max(_agreement(row, values, nearest) for values in expected)
 
 
 def together(rows: Iterable[Figures]) -> Figures:
