@@ -20,7 +20,8 @@ from rooflinedb.output.documents.common import (
     runs_used,
     undrawn,
 )
-from rooflinedb.output.documents.story import relative, story
+from rooflinedb.output.documents.story import story
+from rooflinedb.output.documents.story.words import relative
 from rooflinedb.output.model import (
     Chart,
     Column,
