@@ -221,6 +221,7 @@ class _Test:
         self, baseline: Baseline, rows: Ints, runs: Ints, min_change: float
     ) -> None:
         self.excess = baseline.excess(rows, runs)
+        self._timed = np.isfinite(self.excess.over_median)
         self._noise = baseline.noise[rows, None]
         self._widening = baseline.widening[rows, None]
         self._min_change = min_change
@@ -244,18 +245,17 @@ class _Test:
 
         Noise meets the rule for three runs now and then, so that must be unbroken.
         """
-        timed = np.isfinite(self.excess.over_median)
-        unbroken = (timed & ~self.passes(REGRESSION[1])).cumsum(axis=1) == 0
-        return np.asarray(unbroken | self.passes(REGRESSION[-1]))
+        return np.asarray(self._unbroken(REGRESSION[1]) | self.passes(REGRESSION[-1]))
 
     def confirming(self) -> Bools:
         """[row, run] Whether the runs up to each one satisfy any rule."""
-        timed = np.isfinite(self.excess.over_median)
-        confirming = np.zeros(timed.shape, dtype=bool)
-        for rule in REGRESSION:
-            unbroken = (timed & ~self.passes(rule)).cumsum(axis=1) == 0
-            confirming |= unbroken & (timed.cumsum(axis=1) >= rule.runs)
-        return confirming
+        runs = self._timed.cumsum(axis=1)
+        met = [self._unbroken(rule) & (runs >= rule.runs) for rule in REGRESSION]
+        return np.asarray(np.any(met, axis=0))
+
+    def _unbroken(self, rule: Rule) -> Bools:
+        """[row, run] Whether every timed run up to each one passes a rule."""
+        return np.asarray((self._timed & ~self.passes(rule)).cumsum(axis=1) == 0)
 
 
 def _until_recovery(slow: Bools, timed: Bools) -> list[int]:

@@ -117,7 +117,7 @@ def _roofline(analysis: RunAnalysis) -> Iterator[str]:
     yield (
         f"{subject} at {percent(summary.weighted_efficiency_pct)} of the roof, "
         f"weighted by time (mean {percent(summary.mean_efficiency_pct)})."
-        + "".join(_heaviest_unseen(analysis))
+        + _heaviest_unseen(analysis)
     )
     limits = [
         f"{percent(group.time_pct)} by {LIMITS[name]}"
@@ -137,15 +137,15 @@ def _roofline(analysis: RunAnalysis) -> Iterator[str]:
         yield f"Time by the level that limits it: {', '.join(levels)}."
 
 
-def _heaviest_unseen(analysis: RunAnalysis) -> Iterator[str]:
+def _heaviest_unseen(analysis: RunAnalysis) -> str:
     """The tables rank by headroom, so a kernel that has none may be in no list."""
     listed = {kernel.id for one in analysis.opportunities for kernel in one.members}
+    least_us = _UNSEEN_PCT / 100 * analysis.run.kernel_time_us
     for kernel in analysis.kernels:
-        if 100 * kernel.total_us < _UNSEEN_PCT * analysis.run.kernel_time_us:
-            return
-        if kernel.efficiency_pct is None and kernel.id not in listed:
-            yield f" {brief(kernel)} has none, and takes {duration(kernel.total_us)}."
-            return
+        is_unseen = kernel.efficiency_pct is None and kernel.id not in listed
+        if is_unseen and kernel.total_us >= least_us:
+            return f" {brief(kernel)} has none, and takes {duration(kernel.total_us)}."
+    return ""
 
 
 def _doubts(analysis: RunAnalysis) -> Iterator[str]:
